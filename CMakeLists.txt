@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(groundwork VERSION 0.1.0 LANGUAGES C)
+
+option(GROUNDWORK_WERROR "Treat warnings as errors" OFF)
+option(GROUNDWORK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+include(cmake/Compiler.cmake)
+include(cmake/Targets.cmake)
+
+foreach(folder base logic proto workers/nn workers/data workers/perception workers/reasoners
+               workers/runtime coordinator cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+/* Whole files, and the files that belong to the program itself. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/error.h"
+
+/* Returns the contents with a NUL appended, for the caller to free; `size` may be NULL.
+ * A missing or unreadable file, or one of more than `limit` bytes, is bad input. */
+char *file_read(const char *path, size_t limit, size_t *size, GError **error);
+
+/* Replaces `path` atomically and durably, making its folders. A crash leaves the old file or the
+ * new one, never a mixture. */
+bool file_write(const char *path, const void *bytes, size_t size, GError **error);
+
+/* The path of `name` in the running program's folder, for the caller to free. */
+char *file_beside_program(const char *name);
+
+/* Loads the optional module libgroundwork-NAME.so from the program's folder and returns its
+ * `symbol`. The module stays loaded. */
+void *file_load_module(const char *name, const char *symbol, GError **error);
+
+#endif

@@ -1,0 +1,21 @@
+# How a folder becomes a target.
+find_package(PkgConfig REQUIRED)
+
+# Programs and loadable modules sit side by side, which is how they find each other.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# groundwork_library(NAME [FOLDERS sub...] [USES target...] [PACKAGES pkg-config-name...])
+# makes the static library gw_NAME from the C files of this folder and of FOLDERS.
+function(groundwork_library name)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;USES;PACKAGES" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND /*.c)
+  file(GLOB sources CONFIGURE_DEPENDS *.c ${ARG_FOLDERS})
+  add_library(gw_${name} STATIC ${sources})
+  target_link_libraries(gw_${name} PUBLIC ${ARG_USES})
+  foreach(package ${ARG_PACKAGES})
+    pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
+    target_link_libraries(gw_${name} PUBLIC PkgConfig::${package})
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY GROUNDWORK_LIBRARIES gw_${name})
+endfunction()

@@ -1,0 +1,1 @@
+groundwork_library(logic USES gw_base)

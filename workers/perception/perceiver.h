@@ -1,0 +1,35 @@
+/* Facts from images, with a trained model. */
+#ifndef WORKERS_PERCEPTION_PERCEIVER_H
+#define WORKERS_PERCEPTION_PERCEIVER_H
+
+#include "logic/facts.h"
+#include "workers/data/image.h"
+#include "workers/nn/device.h"
+
+struct perceiver;
+
+struct perceiver *perceiver_open(const char *model_path, enum nn_device device, int threads,
+                                 GError **error);
+void perceiver_destroy(struct perceiver *perceiver); /* accepts NULL */
+
+typedef struct perceiver Perceiver;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Perceiver, perceiver_destroy)
+
+const struct schema *perceiver_schema(const struct perceiver *perceiver);
+struct image_size perceiver_size(const struct perceiver *perceiver);
+
+/* Appends to `facts` a scene for each of `count` images. `rgb` holds images of perceiver_size
+ * back to back, and `images` picks among them (NULL: the first `count`). An image's facts do not
+ * depend on the others in the call. */
+bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, const uint32_t *images,
+                   size_t count, struct facts *facts, GError **error);
+
+/* Receives the facts of paths[0] to paths[facts->scene_count - 1], and those files' own sizes. */
+typedef bool perceiver_sink(void *context, char *const *paths, const struct image_size *sizes,
+                            const struct facts *facts, GError **error);
+
+/* Decodes and perceives image files, handing them to `sink` in order, a batch at a time. */
+bool perceiver_run_files(struct perceiver *perceiver, char *const *paths, size_t count,
+                         perceiver_sink *sink, void *context, GError **error);
+
+#endif
