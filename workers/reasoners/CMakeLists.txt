@@ -1,0 +1,3 @@
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ilp/CMakeLists.txt)
+  add_subdirectory(ilp)
+endif()
