@@ -1,0 +1,6 @@
+groundwork_library(nn USES gw_base)
+foreach(backend cpu cuda)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${backend}/CMakeLists.txt)
+    add_subdirectory(${backend})
+  endif()
+endforeach()

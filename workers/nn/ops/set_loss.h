@@ -1,0 +1,140 @@
+/* The supervised terms: slots are matched to targets by the Hungarian method, then charged for
+ * position, presence and concepts. Each term is a mean over the slots. */
+#ifndef WORKERS_NN_OPS_SET_LOSS_H
+#define WORKERS_NN_OPS_SET_LOSS_H
+
+#include "base/assignment.h"
+#include "workers/nn/ops/pick.h"
+
+/* The most that a target pays for a match, and what it pays for having none. */
+#define SET_UNMATCHED 1000.0f
+
+/* How far a slot's predicted centre is from `target` along an axis, in the units of the head. */
+KERNEL float set_miss(const struct nn_call *call, int slot, const float *target, int axis)
+{
+    float origin = call->in[1].exact ? call->in[1].exact[slot * ANCHOR_COLUMNS + axis] : 0.5f;
+    return (float)call->in[0].values[slot * call->in[0].shape.channels + axis] +
+           (origin - target[axis]) * call->op->set.cells[axis];
+}
+
+/* The softmax of a head is team_exp(logit - the value returned). */
+KERNEL float set_normaliser(const nn_value *logits, int count)
+{
+    float top = -FLT_MAX, sum = 0;
+    for (int i = 0; i < count; i++)
+        top = (float)logits[i] > top ? (float)logits[i] : top;
+    for (int i = 0; i < count; i++)
+        sum += team_exp((float)logits[i] - top);
+    return top + logf(sum);
+}
+
+/* Distance, plus how unlikely the slot finds the target's presence and concepts. */
+KERNEL float set_cost(const struct nn_call *call, int slot, const float *target)
+{
+    const struct nn_heads *heads = call->heads;
+    const nn_value *row = call->in[0].values + slot * call->in[0].shape.channels;
+    float dx = set_miss(call, slot, target, 0), dy = set_miss(call, slot, target, 1);
+    float cost = sqrtf(dx * dx + dy * dy);
+    if (!(cost < call->op->set.gate))
+        return SET_UNMATCHED;
+    cost += 1 - team_sigmoid((float)row[NN_HEAD_PRESENCE * heads->stride]);
+    for (int head = NN_HEAD_FIRST_CONCEPT; head < heads->count; head++) {
+        int first = head * heads->stride;
+        float normaliser = set_normaliser(row + first, heads->widths[head]);
+        for (int i = first; i < first + heads->widths[head]; i++)
+            if (target[i] > 0)
+                cost += 0.5f * target[i] * (1 - team_exp((float)row[i] - normaliser));
+    }
+    return cost < SET_UNMATCHED ? cost : SET_UNMATCHED;
+}
+
+/* Stores each slot's target, or -1. */
+KERNEL void set_match(const struct nn_call *call)
+{
+    TEAM_SHARED float costs[ASSIGNMENT_MAX * ASSIGNMENT_MAX];
+    TEAM_SHARED struct assignment assignment;
+    int slots = call->in[0].shape.width, targets = call->sample->target_count;
+    int columns = slots > targets ? slots : targets, width = nn_target_width(call->heads);
+    TEAM_FOR (i, targets * columns)
+        costs[i] = i % columns < slots
+                       ? set_cost(call, i % columns, call->targets + i / columns * width)
+                       : SET_UNMATCHED;
+    team_sync();
+    if (team_leads())
+        assignment_solve(costs, targets, columns, &assignment);
+    team_sync();
+    TEAM_FOR (slot, slots) {
+        int target = assignment.row_of[slot];
+        bool matched = target >= 0 && costs[target * columns + slot] < SET_UNMATCHED;
+        call->out[0].exact[slot] = matched ? (float)target : -1.0f;
+    }
+    team_sync();
+}
+
+/* One concept of one slot: returns the loss and adds `slope` times its gradient. Probabilities
+ * differ by at most 1, where the Huber loss is half the square. */
+KERNEL float set_concept(const struct nn_call *call, const nn_value *logits, const float *target,
+                         int count, float slope, nn_value *gradient)
+{
+    float normaliser = set_normaliser(logits, count), known = 0, loss = 0, pull = 0;
+    float smoothing = call->op->set.smoothing;
+    for (int i = 0; i < count; i++) {
+        float p = team_exp((float)logits[i] - normaliser);
+        known += target[i];
+        pull += p * (p - target[i]);
+    }
+    for (int i = 0; known > 0 && i < count; i++) {
+        float log_p = (float)logits[i] - normaliser, p = team_exp(log_p);
+        if (call->op->set.huber) {
+            loss += 0.5f * (p - target[i]) * (p - target[i]);
+            value_add(gradient + i, slope * p * (p - target[i] - pull));
+        } else {
+            float wanted = (1 - smoothing) * target[i] + smoothing * known / (float)count;
+            loss -= wanted * log_p;
+            value_add(gradient + i, slope * (known * p - wanted));
+        }
+    }
+    return loss;
+}
+
+KERNEL void set_loss(const struct nn_call *call)
+{
+    const struct nn_heads *heads = call->heads;
+    const struct nn_op *op = call->op;
+    float weight = call->sample->label_weight;
+    if (weight == 0)
+        return;
+    set_match(call);
+    int slots = call->in[0].shape.width, width = nn_target_width(heads);
+    float share = 1 / (float)slots, slope = share * weight * call->sample->weight;
+    float position = 0, presence = 0, concepts = 0;
+    TEAM_FOR (item, slots * heads->count) {
+        int slot = item % slots, head = item / slots, first = head * heads->stride;
+        int match = (int)call->out[0].exact[slot];
+        const float *target = match < 0 ? NULL : call->targets + match * width;
+        const nn_value *logits = call->in[0].values + slot * width + first;
+        nn_value *gradient = call->in[0].gradient + slot * width + first;
+        if (target && target[NN_HEAD_PRESENCE * heads->stride] == 0)
+            continue;
+        if (head == NN_HEAD_PRESENCE) {
+            float wanted = target ? 1.0f : 0.0f;
+            presence += team_logistic_loss((float)logits[0], wanted);
+            value_add(gradient,
+                      slope * op->set.presence * (team_sigmoid((float)logits[0]) - wanted));
+        } else if (target && head == NN_HEAD_POSITION) {
+            for (int axis = 0; axis < 2; axis++) {
+                float miss = set_miss(call, slot, target, axis);
+                position += miss * miss;
+                value_add(gradient + axis, slope * op->set.position * 2 * miss);
+            }
+        } else if (target) {
+            concepts += set_concept(call, logits, target + first, heads->widths[head],
+                                    slope * op->set.concepts, gradient);
+        }
+    }
+    team_add_loss(call, NN_LOSS_POSITION, position * share, weight * op->set.position);
+    team_add_loss(call, NN_LOSS_PRESENCE, presence * share, weight * op->set.presence);
+    team_add_loss(call, NN_LOSS_CONCEPTS, concepts * share, weight * op->set.concepts);
+}
+
+#endif
