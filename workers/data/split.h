@@ -8,6 +8,9 @@
  * shares of `whole`, and so are "1" and "1.0", which mean all; "700" is a count. */
 bool split_labelled(const char *level, size_t whole, size_t *count, GError **error);
 
+/* The same, but a count above `annotated` is bad input. */
+bool split_labelled_among(const char *level, size_t annotated, size_t *count, GError **error);
+
 struct split_request {
     const char *labels; /* a supervision level, as a share of the pool; NULL for all */
     int held_out;       /* how many images to score on, or SPLIT_AUTOMATIC */

@@ -1,0 +1,31 @@
+/* Data sets of CLEVR look-alikes. A seed has many endless streams of scenes, and a scene's key is
+ * its stream and its number there. */
+#ifndef WORKERS_DATA_READERS_RENDERED_H
+#define WORKERS_DATA_READERS_RENDERED_H
+
+#include "workers/data/dataset.h"
+
+/* Streams from RENDERED_EXAMPLES on are the reasoners' training images. Keys stay below 2^53,
+ * which JSON holds exactly. */
+enum { RENDERED_TRAIN, RENDERED_TEST, RENDERED_EXAMPLES, RENDERED_STREAMS = 1 << 21 };
+
+static inline uint64_t rendered_key(uint32_t stream, uint32_t number)
+{
+    return (uint64_t)stream << 32 | number;
+}
+
+static inline uint64_t rendered_stream(uint64_t key)
+{
+    return key >> 32;
+}
+
+/* The scenes with these keys. */
+struct dataset *rendered_select(uint64_t seed, const uint64_t *keys, size_t count);
+
+/* The first `count` scenes of RENDERED_TRAIN. All such sets of a seed share their pixel cache. */
+struct dataset *rendered_pool(uint64_t seed, size_t count);
+
+/* What dataset_digest gives for that scene. */
+uint64_t rendered_digest(uint64_t seed, uint64_t key);
+
+#endif
