@@ -1,0 +1,134 @@
+/* groundwork inspect: says what was recognised in a data set. */
+#include <math.h>
+#include <stdio.h>
+
+#include "base/cores.h"
+#include "cli/command.h"
+#include "workers/data/dataset.h"
+#include "workers/data/parallel.h"
+
+static gboolean decode;
+
+static const GOptionEntry options[] = {
+    {"decode", 0, 0, G_OPTION_ARG_NONE, &decode,
+     "Also decode every image, which finds damage inside a file", NULL},
+    {0},
+};
+
+static bool decode_image(void *dataset, size_t image, GError **error)
+{
+    uint8_t pixel[3];
+    return !dataset_file(dataset, image) || dataset_read(dataset, image, 1, 1, pixel, error);
+}
+
+static void print_counts(const struct dataset *dataset)
+{
+    const struct facts *truth = dataset_truth(dataset);
+    size_t counts[DATASET_PARTS][2] = {0};
+    int fewest = FACTS_MAX_OBJECTS, most = 0;
+    for (size_t image = 0; image < truth->scene_count; image++) {
+        bool annotated = dataset_is_annotated(dataset, image);
+        counts[dataset_part(dataset, image)][annotated]++;
+        if (annotated) {
+            fewest = MIN(fewest, facts_objects_in(truth, image));
+            most = MAX(most, facts_objects_in(truth, image));
+        }
+    }
+    struct image_size size = dataset_image_size(dataset);
+    if (dataset_has_images(dataset))
+        printf("images     %zu of %dx%d\n", truth->scene_count, size.width, size.height);
+    else
+        puts("images     none: annotations only");
+    for (int part = 0; part < DATASET_PARTS; part++) {
+        printf("%-10s %zu annotated", dataset_part_names[part], counts[part][true]);
+        if (counts[part][false])
+            printf(", %zu without annotations", counts[part][false]);
+        putchar('\n');
+    }
+    printf("objects    %zu, from %d to %d a scene\n", truth->object_count, MIN(fewest, most), most);
+}
+
+/* The values of one concept, a row for each object or each image. */
+struct column {
+    const float *rows;
+    size_t count, stride;
+};
+
+static void print_values(const struct schema_concept *entry, struct column column)
+{
+    g_autofree size_t *counts = g_new0(size_t, entry->width + 1);
+    for (size_t i = 0; i < column.count; i++)
+        counts[1 + facts_value(entry, column.rows + i * column.stride)]++;
+    for (int value = 0; value < entry->width; value++)
+        printf("%s%s %zu", value ? ", " : "", entry->values[value], counts[1 + value]);
+    if (counts[0])
+        printf(", unknown %zu", counts[0]);
+}
+
+static void print_range(const char *prefix, int offset, struct column column)
+{
+    float low = NAN, high = NAN;
+    for (size_t i = 0; i < column.count; i++) {
+        low = fminf(low, column.rows[i * column.stride + offset]);
+        high = fmaxf(high, column.rows[i * column.stride + offset]);
+    }
+    if (isnan(low))
+        printf("%sunknown", prefix);
+    else
+        printf("%sfrom %.3g to %.3g", prefix, low, high);
+}
+
+static void print_concept(const struct facts *truth, const struct schema_concept *entry)
+{
+    struct column column =
+        entry->scope == CONCEPT_OF_OBJECT
+            ? (struct column){truth->objects, truth->object_count, truth->schema->object_width}
+            : (struct column){truth->images, truth->scene_count, truth->schema->image_width};
+    printf("  %-8s ", entry->name);
+    if (entry->kind == CONCEPT_CATEGORICAL) {
+        print_values(entry, column);
+    } else if (entry->kind == CONCEPT_POSITION) {
+        print_range("x ", entry->column + POSITION_X, column);
+        print_range(", y ", entry->column + POSITION_Y, column);
+    } else {
+        print_range("", entry->column, column);
+    }
+    puts(entry->scope == CONCEPT_OF_IMAGE ? " (of the whole image)" : "");
+}
+
+static bool run(char **operands, GError **error)
+{
+    g_autoptr(Dataset) dataset = dataset_open(operands[0], error);
+    if (!dataset)
+        return false;
+    const struct facts *truth = dataset_truth(dataset);
+    const struct schema *schema = truth->schema;
+    if (decode && !parallel_each(truth->scene_count, cores_available(), "decoding", decode_image,
+                                 dataset, error))
+        return false;
+    printf("layout     %s\n", dataset_layout(dataset));
+    print_counts(dataset);
+    puts("concepts");
+    for (int i = 0; i < schema->concept_count; i++)
+        print_concept(truth, &schema->concepts[i]);
+    for (int i = 0; i < schema->relation_count; i++)
+        printf("%s%s%s", i ? ", " : "relations  ", schema->relations[i].name,
+               i + 1 == schema->relation_count ? "\n" : "");
+    printf("hash       %s\n", dataset_hash(dataset).text);
+    for (const char *const *note = dataset_notes(dataset); *note; note++)
+        printf("note       %s\n", *note);
+    puts("problems   none found");
+    return true;
+}
+
+const struct command command_inspect = {
+    .name = "inspect",
+    .operands = "DATA",
+    .summary = "Check a data set and show its layout, counts and concepts",
+    .examples = "  groundwork inspect CLEVR_v1.0\n"
+                "  groundwork inspect rendered:7000\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .run = run,
+};
