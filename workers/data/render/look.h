@@ -25,7 +25,7 @@ struct look {
     float ambient;              /* indirect light on an object */
     struct vector ambient_lean; /* its change with the surface's normal */
     float ambient_far;          /* its loss with distance behind the origin */
-    float contact;              /* its loss on an underside close to the ground */
+    float ambient_high;         /* and with height above the ground */
     float occlusion;            /* the light that a neighbour takes away */
     float prism_bulk;           /* of a cube or cylinder, where a sphere's is 1 */
     float bleed, bleed_metal;   /* the light that a neighbour gives back in its colour */
@@ -34,16 +34,17 @@ struct look {
     float wall_behind, wall_right;      /* the change of that top with direction */
     float wall_blur, horizon_blur, sky; /* the softness of its edges; the brightness above it */
 
-    float rubber, rubber_white; /* diffuse reflectance, in the object's colour and in white */
+    float rubber; /* diffuse reflectance, relative to the colour */
     float rubber_gloss, rubber_roughness, rubber_rim;
 
     float mirror;                           /* the share of metal that reflects sharply */
     float haze, haze_blur;                  /* the share that reflects the surroundings blurred */
     float glint_roughness;                  /* of the sharp highlights */
+    float glint_smear;                      /* their widening with curvature */
     float brush, brush_along, brush_across; /* broad highlights, brushed around the vertical */
 };
 
-/* Fitted by least squares to 100 images of CLEVR's training split. */
+/* Fitted to 100 images of CLEVR's training split. */
 extern const struct look look_fitted;
 
 /* The fitted look with mild changes, so that real images fall within the range drawn. */

@@ -39,10 +39,8 @@ LANE_INLINE wide ambient_light(const struct look *look, const struct hit *hit)
     wide behind = within(backward(hit->at), -8, 20), right = within(rightward(hit->at), -14, 14);
     wide on_ground = look->ground_glow + behind * (look->glow_behind + look->glow_far * behind) +
                      look->glow_right * right;
-    wide low = positive(1 - hit->at.z / (magnitude(hit->radial.z - hit->at.z) + TINY));
     wide on_solid = (look->ambient + dot(hit->normal, spread(look->ambient_lean))) *
-                    (1 - look->ambient_far * behind) *
-                    (1 - look->contact * low * (0.5f - 0.5f * hit->normal.z));
+                    (1 - look->ambient_far * behind) * (1 - look->ambient_high * hit->at.z);
     return choose(hit->solid == HIT_GROUND, on_ground, on_solid);
 }
 
@@ -90,9 +88,11 @@ LANE_INLINE wide highlight(const struct look *look, const struct lamp *lamp, con
     up *= up;
     along *= along / (dot(grain, grain) + TINY);
     wide tilt = positive(1 - up), across = positive(tilt - along);
-    /* The sharp lobe is as wide as the lamp looks, and has almost no tail. */
-    wide sharp =
-        look->glint_roughness * look->glint_roughness + 0.2f * beam->softness * beam->softness;
+    /* The sharp lobe has almost no tail. It is as wide as the lamp looks, and wider on a tight
+     * curve, where it would otherwise slip between the rays. */
+    wide smear = look->glint_smear * hit->curvature;
+    wide sharp = look->glint_roughness * look->glint_roughness +
+                 0.2f * beam->softness * beam->softness + smear * smear;
     wide core = positive(1 - tilt / (3 * sharp));
     wide metal =
         lamp->glint * core * core / sharp +
@@ -148,17 +148,16 @@ static inline struct triple shade_surface(const struct stage *stage, const struc
                                strength * highlight(look, lamp, hit, sight, &beam, facing));
     }
     diffuse = (struct triple){positive(diffuse.x), positive(diffuse.y), positive(diffuse.z)};
-    struct triple ground = product(hit->color, diffuse);
+    struct triple matte = product(hit->color, diffuse);
     if (!any_solid)
-        return ground;
+        return matte;
 
     wide blurred = surroundings(look, reflect(sight, hit->normal), look->haze_blur);
     wide grazing = 1 + dot(sight, hit->normal);
     struct triple metal = product(hit->color, plus(gloss, gray(look->haze * blurred)));
-    struct triple rubber =
-        product(plus_times(gray(all(look->rubber_white)), hit->color, all(look->rubber)), diffuse);
+    struct triple rubber = times(matte, all(look->rubber));
     rubber = plus(plus(rubber, gloss), gray(look->rubber_rim * grazing * grazing * blurred));
-    return choose_triple(on_solid, choose_triple(hit->metal, metal, rubber), ground);
+    return choose_triple(on_solid, choose_triple(hit->metal, metal, rubber), matte);
 }
 
 #endif

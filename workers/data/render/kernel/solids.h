@@ -19,6 +19,7 @@ struct hit {
     wide distance;
     struct triple at, normal, color;
     struct triple radial; /* from the solid's centre */
+    wide curvature;       /* of the sphere or bevel there; 0 on a face */
     whole metal;
 };
 
@@ -45,6 +46,15 @@ LANE_INLINE struct triple off_core(const struct solid *solid, struct triple poin
                                point.y - within(point.y, -core, core), z};
     wide outside = positive(1 - core / root(point.x * point.x + point.y * point.y + TINY));
     return (struct triple){point.x * outside, point.y * outside, z};
+}
+
+LANE_INLINE wide curvature_at(const struct solid *solid, struct triple normal)
+{
+    if (solid->shape == CLEVR_SPHERE)
+        return all(1 / solid->bevel);
+    wide x = normal.x * normal.x, y = normal.y * normal.y, z = normal.z * normal.z;
+    wide square_on = most(z, solid->shape == CLEVR_CUBE ? most(x, y) : x + y);
+    return choose(square_on < 0.999f, all(1 / solid->bevel), all(0));
 }
 
 /* Newton's method on the distance to the solid, which is convex, so that no step overshoots. */
@@ -77,7 +87,9 @@ LANE_INLINE void meet_solid(const struct solid *solid, int index, const struct r
         return;
     hit->solid = choose_whole(met, index + (whole){0}, hit->solid);
     hit->distance = choose(met, distance, hit->distance);
-    hit->normal = choose_triple(met, unit(turn(normal, solid->cosine, solid->sine)), hit->normal);
+    normal = unit(normal);
+    hit->normal = choose_triple(met, turn(normal, solid->cosine, solid->sine), hit->normal);
+    hit->curvature = choose(met, curvature_at(solid, normal), hit->curvature);
     hit->color = choose_triple(met, spread(solid->color), hit->color);
     hit->radial = choose_triple(met, plus_times(from, ray->along, distance), hit->radial);
     hit->metal = solid->metal ? hit->metal | met : hit->metal & ~met;
@@ -91,6 +103,7 @@ static inline void trace(const struct stage *stage, const struct ray *ray, whole
     hit->distance = least(positive(ray->from.z) / most(-ray->along.z, all(TINY)), all(FAR));
     hit->normal = hit->radial = spread((struct vector){0, 0, 1});
     hit->color = spread(stage->look->ground);
+    hit->curvature = all(0);
     hit->metal = (whole){0};
     for (int i = 0; i < stage->count; i++)
         meet_solid(&stage->solids[i], i, ray, live & (leaving != i), hit);
@@ -138,12 +151,16 @@ LANE_INLINE wide unshadowed(const struct solid *solid, const struct hit *hit,
         distance = positive(along);
         clearance = root(positive(dot(center, center) - distance * distance)) - solid->radius;
     } else {
-        wide rise = center.z + solid->radius, length = positive(rise) * beam->run;
+        /* The bevels let light pass a little above the base and below the top. */
+        float inset = 0.4f * solid->bevel;
+        wide rise = center.z + (solid->radius - inset);
+        wide start = positive(2 * inset - hit->at.z) * beam->run,
+             end = most(rise * beam->run, start);
         wide ahead = center.x * beam->x + center.y * beam->y;
         wide aside = center.y * beam->x - center.x * beam->y;
-        live &= rise > TOUCHING;
-        clearance = clear_of_prism(solid, beam, ahead, aside, length);
-        distance = least(positive(ahead - 0.5f * solid->radius), length) / beam->level;
+        live &= rise > 0;
+        clearance = clear_of_prism(solid, beam, ahead - start, aside, end - start);
+        distance = least(most(ahead - 0.5f * solid->radius, start), end) / beam->level;
     }
     return choose(live, ease(clearance / (distance * beam->softness + 0.01f)), all(1));
 }
