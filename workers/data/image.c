@@ -76,8 +76,11 @@ bool image_check(const char *path, uint64_t *digest, GError **error)
 bool image_save(const char *path, struct image_size size, const uint8_t *rgb, GError **error)
 {
     g_autoptr(GByteArray) file = plain_png_encode(size, rgb);
-    return g_file_set_contents_full(path, (const char *)file->data, file->len,
-                                    G_FILE_SET_CONTENTS_NONE, 0666, error);
+    FILE *stream = fopen(path, "wbe");
+    if (!stream)
+        return error_errno(error, ERROR_FAILED, path);
+    bool whole = fwrite(file->data, file->len, 1, stream) == 1;
+    return (fclose(stream) == 0 && whole) || error_errno(error, ERROR_FAILED, path);
 }
 
 static bool named_as_image(const char *name)

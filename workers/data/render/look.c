@@ -3,7 +3,7 @@
 const struct look look_fitted = {
     .lamps =
         {
-            [LAMP_KEY] = {.power = 9.93f, .softness = 0.486f, .glint = 0.264f},
+            [LAMP_KEY] = {.power = 8.9f, .softness = 0.486f, .glint = 0.264f},
             [LAMP_FILL] = {.power = 2.49f, .softness = 0.463f, .glint = 0.487f},
             [LAMP_BACK] = {.power = 4.23f, .softness = 0.794f, .glint = 0.638f},
             [LAMP_SUN] = {.power = 0.134f, .softness = 0.105f, .glint = 0.569f},
