@@ -1,0 +1,39 @@
+#include "tests/support/scratch_folder.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+int scratch_folder_create(void **state)
+{
+    *state = g_dir_make_tmp("groundwork-XXXXXX", NULL);
+    return !*state;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *walk)
+{
+    return remove(path);
+}
+
+int scratch_folder_remove(void **state)
+{
+    g_autofree char *folder = *state;
+    return nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *scratch_folder_path(void **state, const char *name)
+{
+    g_autofree char *path = g_build_filename(*state, name, NULL);
+    return g_intern_string(path);
+}
+
+const char *scratch_folder_write(void **state, const char *name, const void *bytes, size_t size)
+{
+    const char *path = scratch_folder_path(state, name);
+    g_autofree char *folder = g_path_get_dirname(path);
+    assert_int_equal(g_mkdir_with_parents(folder, 0700), 0);
+    remove(path); /* GLib does not truncate a file that it writes in place */
+    assert_true(
+        g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    return path;
+}
