@@ -90,8 +90,18 @@ float facts_relation(const struct schema *schema, const struct schema_relation *
     const float *p = a + column, *q = b + column;
     float excess = (p[POSITION_X] - q[POSITION_X]) * relation->direction[0] +
                    (p[POSITION_Y] - q[POSITION_Y]) * relation->direction[1] - relation->margin;
-    float spread = hypotf(p[POSITION_SPREAD], q[POSITION_SPREAD]);
-    if (isnan(excess) || !(spread > 0))
+    float spread =
+        sqrtf(p[POSITION_SPREAD] * p[POSITION_SPREAD] + q[POSITION_SPREAD] * q[POSITION_SPREAD]);
+    if (!(fabsf(excess) < 6 * spread)) /* unknown, exact, or too far to doubt */
         return excess > 0 ? 1.0f : 0.0f;
     return 0.5f * erfcf(-excess / (spread * (float)G_SQRT2));
+}
+
+float facts_related(const struct facts *facts, size_t scene, int relation, int a, int b)
+{
+    const struct schema_relation *entry = &facts->schema->relations[relation];
+    const float *row = facts_object(facts, scene, a);
+    if (entry->position < 0)
+        return a == b ? 0 : row[entry->column + b];
+    return a == b ? 0 : facts_relation(facts->schema, entry, row, facts_object(facts, scene, b));
 }

@@ -66,4 +66,7 @@ int facts_value(const struct schema_concept *entry, const float *row);
 float facts_relation(const struct schema *schema, const struct schema_relation *relation,
                      const float *a, const float *b);
 
+/* The same for two objects of a scene and any relation, listed or not; 0 if they are one object. */
+float facts_related(const struct facts *facts, size_t scene, int relation, int a, int b);
+
 #endif

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#include "logic/relation.h"
 #include "logic/text.h"
 
 enum { PROBABILITY_DECIMALS = 5, PIXEL_DECIMALS = 1, POSITION_DECIMALS = 4 };
@@ -196,7 +195,7 @@ static void prolog_scene(GString *out, struct facts_style style, const struct fa
     for (int relation = 0; relation < schema->relation_count; relation++) {
         for (int pair = 0; pair < count * count; pair++) {
             int a = pair / count, b = pair % count;
-            if (relation_chance(facts, scene, relation, shown[a], shown[b]) <= 0.5f)
+            if (facts_related(facts, scene, relation, shown[a], shown[b]) <= 0.5f)
                 continue;
             prolog_open(out, "related(", names[a], schema->relations[relation].name);
             g_string_append(out, names[b]);

@@ -24,6 +24,9 @@ bool rule_holds(const struct rule *rule, const struct facts *facts, size_t scene
  * On annotations this is rule_holds as 0 or 1. */
 float rule_probability(const struct rule *rule, const struct facts *facts, size_t scene);
 
+/* For a rule that is one count, the expected number of objects that fit; else rule_probability. */
+float rule_expected_count(const struct rule *rule, const struct facts *facts, size_t scene);
+
 /* The objects that satisfy the true parts of the rule, one bit each. */
 uint64_t rule_witnesses(const struct rule *rule, const struct facts *facts, size_t scene);
 

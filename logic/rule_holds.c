@@ -3,7 +3,6 @@
  * A description yields the set of objects that fit it, as one word. A statement is treated alike,
  * as a set with one possible member, the image. Each node is visited once, without allocation.
  */
-#include "logic/relation.h"
 #include "logic/rule_tree.h"
 
 struct scene {
@@ -51,8 +50,8 @@ static uint64_t related(const struct scene *scene, int relation, uint64_t firsts
     {
         EACH_MEMBER(b, seconds)
         {
-            if (relation_chance(scene->facts, scene->index, relation, __builtin_ctzll(a),
-                                __builtin_ctzll(b)) > 0.5f) {
+            if (facts_related(scene->facts, scene->index, relation, __builtin_ctzll(a),
+                              __builtin_ctzll(b)) > 0.5f) {
                 found |= a & -a;
                 *partners |= b & -b;
             }

@@ -1,5 +1,4 @@
 /* Evaluates a rule on the probabilities of a scene's facts, taking them as independent. */
-#include "logic/relation.h"
 #include "logic/rule_tree.h"
 
 struct scene {
@@ -57,8 +56,7 @@ static void related_chances(const struct scene *scene, const struct rule_node *n
     for (int a = 0; a < scene->objects; a++) {
         float none = 1;
         for (int b = 0; b < scene->objects; b++)
-            none *=
-                1 - members[b] * relation_chance(scene->facts, scene->index, node->subject, a, b);
+            none *= 1 - members[b] * facts_related(scene->facts, scene->index, node->subject, a, b);
         out[a] = 1 - none;
     }
 }
@@ -114,4 +112,16 @@ float rule_probability(const struct rule *rule, const struct facts *facts, size_
     float chance = 0;
     chances(&(struct scene){facts, scene, facts_objects_in(facts, scene)}, rule->root, 1, &chance);
     return CLAMP(chance, 0, 1);
+}
+
+float rule_expected_count(const struct rule *rule, const struct facts *facts, size_t scene)
+{
+    if (rule->root->kind != RULE_COUNT)
+        return rule_probability(rule, facts, scene);
+    struct scene view = {facts, scene, facts_objects_in(facts, scene)};
+    float members[FACTS_MAX_OBJECTS], sum = 0;
+    member_chances(&view, rule->root, members);
+    for (int i = 0; i < view.objects; i++)
+        sum += members[i];
+    return sum;
 }

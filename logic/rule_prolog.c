@@ -68,6 +68,15 @@ static void put_some_member(struct writer *writer, const struct rule_node *descr
     put_member(writer, description, is_constant(description) ? "_" : new_object(writer).name);
 }
 
+/* `count` objects fit the description. */
+static void put_size(struct writer *writer, const struct rule_node *description, const char *count)
+{
+    struct variable object = new_object(writer), list = new_number(writer, 'L');
+    g_string_append_printf(writer->out, "aggregate_all(set(%s), (", object.name);
+    put_member(writer, description, object.name);
+    g_string_append_printf(writer->out, "), %s), length(%s, %s)", list.name, list.name, count);
+}
+
 static void put_count(struct writer *writer, const struct rule_node *node)
 {
     const struct rule_node *description = rule_child(node, 0);
@@ -81,12 +90,9 @@ static void put_count(struct writer *writer, const struct rule_node *node)
         put(writer, ")");
         return;
     }
-    struct variable object = new_object(writer), list = new_number(writer, 'L');
     struct variable count = new_number(writer, 'N');
-    g_string_append_printf(writer->out, "aggregate_all(set(%s), (", object.name);
-    put_member(writer, description, object.name);
-    g_string_append_printf(writer->out, "), %s), length(%s, %s), ", list.name, list.name,
-                           count.name);
+    put_size(writer, description, count.name);
+    put(writer, ", ");
     if (node->low == node->high)
         g_string_append_printf(writer->out, "%s =:= %d", count.name, node->low);
     else if (node->high == RULE_UNBOUNDED)
@@ -192,6 +198,21 @@ void rule_append_prolog(GString *out, const struct rule *rule, const struct prol
         put_clause(out, rule, dialect);
     for (unsigned i = 0; root->kind == RULE_OR && i < root->children->len; i++)
         put_clause(out, &(struct rule){rule->schema, root->children->pdata[i]}, dialect);
+}
+
+void rule_append_prolog_count(GString *out, const struct rule *rule, const char *head,
+                              const struct prolog_dialect *dialect)
+{
+    struct writer writer = {dialect, out, 0, 0};
+    g_string_append_printf(out, "%s(Scene, Count) :-\n    ", head);
+    if (rule->root->kind == RULE_COUNT) {
+        put_size(&writer, rule_child(rule->root, 0), "Count");
+    } else {
+        put(&writer, "(");
+        put_goal(&writer, rule->root, "Scene");
+        put(&writer, " -> Count = 1 ; Count = 0)");
+    }
+    put(&writer, ".\n");
 }
 
 static void scene_member(const void *schema G_GNUC_UNUSED, GString *out, const char *object)

@@ -24,4 +24,8 @@ struct prolog_dialect prolog_dialect_of_scenes(const struct schema *schema);
 void rule_append_prolog(GString *out, const struct rule *rule,
                         const struct prolog_dialect *dialect);
 
+/* Appends a clause `head(Scene, Count)` that gives what rule_expected_count does on annotations. */
+void rule_append_prolog_count(GString *out, const struct rule *rule, const char *head,
+                              const struct prolog_dialect *dialect);
+
 #endif

@@ -17,6 +17,14 @@ void rule_node_destroy(struct rule_node *node)
     g_free(node);
 }
 
+struct rule_node *rule_node_copy(const struct rule_node *node)
+{
+    struct rule_node *copy = rule_node_create(*node);
+    for (unsigned i = 0; i < node->children->len; i++)
+        g_ptr_array_add(copy->children, rule_node_copy(rule_child(node, i)));
+    return copy;
+}
+
 struct rule_node *rule_node_add(struct rule_node *parent, struct rule_node *child)
 {
     if (child->kind == parent->kind && (child->kind == RULE_AND || child->kind == RULE_OR)) {

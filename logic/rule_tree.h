@@ -48,6 +48,8 @@ void rule_node_destroy(struct rule_node *node); /* accepts NULL */
 typedef struct rule_node RuleNode;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleNode, rule_node_destroy)
 
+struct rule_node *rule_node_copy(const struct rule_node *node);
+
 /* Gives `child` to `parent` and returns the parent. An AND joins an AND, and an OR an OR. */
 struct rule_node *rule_node_add(struct rule_node *parent, struct rule_node *child);
 

@@ -55,7 +55,14 @@ void schema_add_relation(struct schema *schema, const char *name, int position,
     schema->relations =
         g_renew(struct schema_relation, schema->relations, schema->relation_count + 1);
     schema->relations[schema->relation_count++] =
-        (struct schema_relation){g_strdup(name), position, {direction[0], direction[1]}, margin};
+        (struct schema_relation){g_strdup(name), position, {direction[0], direction[1]}, margin, 0};
+}
+
+void schema_add_listed_relation(struct schema *schema, const char *name, int objects)
+{
+    schema_add_relation(schema, name, -1, (float[]){0, 0}, 0);
+    schema->relations[schema->relation_count - 1].column = schema->object_width;
+    schema->object_width += objects;
 }
 
 static int find_word(const char *const *words, const char *word)
@@ -93,6 +100,7 @@ json_t *schema_to_json(const struct schema *schema)
     }
     for (int i = 0; i < schema->relation_count; i++) {
         const struct schema_relation *relation = &schema->relations[i];
+        g_assert(relation->position >= 0);
         json_array_append_new(relations,
                               json_pack("{ss ss s[ff] sf}", "name", relation->name, "position",
                                         schema->concepts[relation->position].name, "direction",

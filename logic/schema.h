@@ -34,11 +34,13 @@ struct schema_concept {
     int column, width; /* within an object's row or an image's */
 };
 
-/* "A is NAME of B" holds when (A - B) . direction > margin, for a position concept. */
+/* "A is NAME of B" holds when (A - B) . direction > margin, for a position concept.
+ * A listed relation has no position: A's row holds, from `column` on, a probability for each B. */
 struct schema_relation {
     char *name;
-    int position; /* index into `concepts` */
+    int position; /* index into `concepts`, or -1 */
     float direction[2], margin;
+    int column;
 };
 
 struct schema {
@@ -60,6 +62,9 @@ int schema_add_concept(struct schema *schema, const char *name, enum concept_kin
                        enum concept_scope scope, const char *const *values);
 void schema_add_relation(struct schema *schema, const char *name, int position,
                          const float direction[2], float margin);
+
+/* For scenes of at most `objects` objects. A schema with such a relation has no JSON form. */
+void schema_add_listed_relation(struct schema *schema, const char *name, int objects);
 
 /* Each returns an index, or -1. Letter case is ignored. */
 int schema_find(const struct schema *schema, const char *name);

@@ -23,6 +23,9 @@ enum { REASONER_VERSION = 1 };
 extern const char *const reasoner_names[];
 extern const struct setting reasoner_settings[];
 
+/* Finds now the faults of a name and settings that theory_learn would find. */
+bool reasoner_check(const char *reasoner, const json_t *settings, GError **error);
+
 /* `settings` is a flat object of reasoner_settings, or NULL. The caller owns the theory. */
 struct theory *theory_learn(const char *reasoner, struct examples examples, const json_t *settings,
                             uint64_t seed, int threads, GError **error);
@@ -31,14 +34,35 @@ void theory_destroy(struct theory *theory); /* accepts NULL */
 typedef struct theory Theory;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Theory, theory_destroy)
 
-/* Writes a verdict for each scene. */
+/* Writes a verdict for each scene. The facts must have a schema equal to the theory's. */
 bool theory_predict(const struct theory *theory, const struct facts *facts, bool *verdicts,
                     GError **error);
+
+struct judgement {
+    bool verdict;
+    float probability; /* for a rule, that it holds; else that the label is positive */
+    uint64_t objects;  /* those that the verdict rests on, one bit each */
+};
+
+/* One verdict with its grounds. Not for an external reasoner's theory. */
+struct judgement theory_judge(const struct theory *theory, const struct facts *facts, size_t scene);
+
+const struct schema *theory_schema(const struct theory *theory);
+
+/* Sets used[c] for each concept c that the theory reads. */
+void theory_mark_concepts(const struct theory *theory, bool *used);
+
+/* The reasoner that made the theory: for `auto`, the one that it chose. */
+const char *theory_reasoner(const struct theory *theory);
+
+/* Returns the theory that a typed rule is. */
+struct theory *theory_from_rule(const struct schema *schema, const char *text, GError **error);
 
 enum theory_form {
     THEORY_SUMMARY,  /* one line of English */
     THEORY_PROLOG,   /* a loadable program */
     THEORY_GRAPHVIZ, /* a drawing of a tree or net */
+    THEORY_RULE,     /* a rule in its canonical text */
     THEORY_SAVED,    /* JSON that theory_load and `groundwork apply` read */
 };
 

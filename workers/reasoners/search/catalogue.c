@@ -1,0 +1,147 @@
+#include "workers/reasoners/search/catalogue.h"
+
+#include <string.h>
+
+/* How many descriptions of one, two, three and four terms are kept, and how many relations. */
+static const unsigned round_widths[] = {1024, 200, 100, 30};
+enum { RELATION_WIDTH = 50, ANCHORS_A_ROUND = 8, PARENTS_A_ROUND = 100 };
+
+struct builder {
+    struct vocabulary *vocabulary;
+    struct catalogue *catalogue;
+    struct gap *gap;
+    GHashTable *tried;  /* descriptions */
+    GHashTable *planes; /* hashes of the entries' planes, to leave out synonyms */
+    GArray *round;      /* entries that have no ladder yet */
+};
+
+static unsigned description_hash(const void *description)
+{
+    return ints_hash(description, sizeof(struct description));
+}
+
+static gboolean description_equal(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct description)) == 0;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    const struct catalogue_entry *first = a, *second = b;
+    return (first->cost > second->cost) - (first->cost < second->cost);
+}
+
+static void consider(struct builder *builder, struct description description)
+{
+    if (!g_hash_table_add(builder->tried, g_memdup2(&description, sizeof description)))
+        return;
+    const struct ladder *ladder = gap_count(builder->gap, &description);
+    struct catalogue_entry entry = {
+        description, {0}, gap_fill(builder->gap, &description, ladder).cost};
+    if (ladder->rungs > 0)
+        g_array_append_val(builder->round, entry);
+}
+
+static bool is_plain(const struct vocabulary *vocabulary, const struct description *description)
+{
+    for (int i = 0; i < description->count; i++) {
+        const struct term *term = vocabulary_term(vocabulary, description->terms[i]);
+        if (term->of_image || (term->key.negated && term->key.kind != RULE_COMPARE))
+            return false;
+    }
+    return true;
+}
+
+/* Moves the best of the round into the catalogue. */
+static void end_round(struct builder *builder, unsigned width, unsigned anchors)
+{
+    const struct planes *planes = builder->vocabulary->planes;
+    g_array_sort(builder->round, compare_entries);
+    for (unsigned i = 0; i < builder->round->len && width > 0; i++) {
+        struct catalogue_entry entry = g_array_index(builder->round, struct catalogue_entry, i);
+        const struct ladder *ladder = gap_count(builder->gap, &entry.description);
+        uint64_t hash = bits_hash(builder->gap->members, planes->plane_words);
+        if (!g_hash_table_add(builder->planes, GSIZE_TO_POINTER(hash)))
+            continue;
+        entry.ladder = (struct ladder){
+            ladder->rungs, g_memdup2(ladder->bits, ladder->rungs * planes->words * sizeof hash)};
+        g_array_append_val(builder->catalogue->entries, entry);
+        width--;
+        if (anchors > 0 && is_plain(builder->vocabulary, &entry.description)) {
+            g_array_append_val(builder->catalogue->anchors, entry.description);
+            anchors--;
+        }
+    }
+    g_array_set_size(builder->round, 0);
+}
+
+static void consider_extensions(struct builder *builder, struct description parent, bool flat)
+{
+    for (int term = 0; term < builder->vocabulary->basic; term++) {
+        struct description child = parent;
+        if (flat && vocabulary_term(builder->vocabulary, term)->key.negated)
+            continue;
+        if (description_add(builder->vocabulary, &child, term))
+            consider(builder, child);
+    }
+}
+
+static void consider_relations(struct builder *builder)
+{
+    const GArray *anchors = builder->catalogue->anchors;
+    int relations = builder->vocabulary->planes->facts->schema->relation_count;
+    for (unsigned i = 0; i < anchors->len * relations; i++) {
+        struct term_key key = {RULE_RELATED, (int)i % relations, 0, false,
+                               g_array_index(anchors, struct description, i / relations)};
+        int term = vocabulary_intern(builder->vocabulary, key);
+        for (unsigned near = 0; near < anchors->len; near++) {
+            struct description description = g_array_index(anchors, struct description, near);
+            if (description_add(builder->vocabulary, &description, term))
+                consider(builder, description);
+        }
+    }
+}
+
+static void build(struct builder *builder, bool flat)
+{
+    const GArray *entries = builder->catalogue->entries;
+    consider(builder, (struct description){0});
+    end_round(builder, 1, 1);
+    unsigned parents = entries->len;
+    consider_extensions(builder, (struct description){0}, flat);
+    end_round(builder, round_widths[0], ANCHORS_A_ROUND);
+    if (flat)
+        return;
+    for (size_t round = 1; round < G_N_ELEMENTS(round_widths); round++) {
+        for (unsigned i = parents; i < MIN(entries->len, parents + PARENTS_A_ROUND); i++)
+            consider_extensions(builder, catalogue_entry(builder->catalogue, i)->description,
+                                false);
+        parents = entries->len;
+        end_round(builder, round_widths[round], round < 3 ? ANCHORS_A_ROUND : 0);
+    }
+    consider_relations(builder);
+    end_round(builder, RELATION_WIDTH, 0);
+}
+
+struct catalogue *catalogue_create(struct vocabulary *vocabulary, bool flat)
+{
+    struct catalogue *catalogue = g_new(struct catalogue, 1);
+    catalogue->entries = g_array_new(false, false, sizeof(struct catalogue_entry));
+    catalogue->anchors = g_array_new(false, false, sizeof(struct description));
+    g_autoptr(Gap) gap = gap_create(vocabulary);
+    g_autoptr(GHashTable) tried =
+        g_hash_table_new_full(description_hash, description_equal, g_free, NULL);
+    g_autoptr(GHashTable) planes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) round = g_array_new(false, false, sizeof(struct catalogue_entry));
+    build(&(struct builder){vocabulary, catalogue, gap, tried, planes, round}, flat);
+    return catalogue;
+}
+
+void catalogue_destroy(struct catalogue *catalogue)
+{
+    for (unsigned i = 0; i < catalogue->entries->len; i++)
+        g_free(catalogue_entry(catalogue, i)->ladder.bits);
+    g_array_unref(catalogue->entries);
+    g_array_unref(catalogue->anchors);
+    g_free(catalogue);
+}

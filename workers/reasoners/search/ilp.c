@@ -1,0 +1,86 @@
+/* The `ilp` reasoner for scenes: the best rule of the search, and how sure of it a verdict must be.
+ */
+#include "workers/reasoners/search/search.h"
+#include "workers/reasoners/validation.h"
+
+/* The F1 that judging by probability must add before the plain reading is given up. */
+static const double WORTHWHILE = 0.002;
+
+struct model {
+    struct rule *rule;
+    double threshold; /* of the rule's probability; 0 to judge the likeliest facts */
+    double error_rate;
+};
+
+static double fit_threshold(const struct rule *rule, struct examples examples)
+{
+    size_t count = examples.facts->scene_count;
+    g_autofree float *chances = g_new(float, count);
+    g_autofree bool *verdicts = g_new(bool, count);
+    for (size_t scene = 0; scene < count; scene++) {
+        chances[scene] = rule_probability(rule, examples.facts, scene);
+        verdicts[scene] = rule_holds(rule, examples.facts, scene);
+    }
+    struct confusion plain = {0};
+    confusion_add(&plain, examples.labels, verdicts, count);
+    double f1;
+    float threshold = validation_threshold(chances, examples.labels, count, &f1);
+    return f1 > confusion_f1(plain) + WORTHWHILE ? threshold : 0;
+}
+
+static void *learn(struct examples examples, const struct reasoner_options *options,
+                   GError **error G_GNUC_UNUSED)
+{
+    struct finding best;
+    search_rules(examples, options, &best, 1);
+    struct model model = {best.rule, options->probable ? fit_threshold(best.rule, examples) : 0,
+                          best.error_rate};
+    return g_memdup2(&model, sizeof model);
+}
+
+static void destroy(void *model)
+{
+    rule_destroy(((struct model *)model)->rule);
+    g_free(model);
+}
+
+static const struct rule *rule(const void *model)
+{
+    return ((const struct model *)model)->rule;
+}
+
+static char *summary(const void *model)
+{
+    return rule_to_english(rule(model));
+}
+
+static struct judgement judge(const void *data, const struct facts *facts, size_t scene)
+{
+    const struct model *model = data;
+    float chance = rule_probability(model->rule, facts, scene);
+    bool verdict =
+        model->threshold > 0 ? chance > model->threshold : rule_holds(model->rule, facts, scene);
+    return (struct judgement){verdict, chance,
+                              verdict ? rule_witnesses(model->rule, facts, scene) : 0};
+}
+
+static json_t *save(const void *data)
+{
+    const struct model *model = data;
+    return json_pack("{so sf sf}", "rule", saved_rule(model->rule), "threshold", model->threshold,
+                     "error_rate", model->error_rate);
+}
+
+static void *load(const struct schema *schema, json_t *saved, GError **error)
+{
+    struct model model = {0};
+    const char *text;
+    if (!saved_unpack(saved, error, "{ss s?F s?F}", "rule", &text, "threshold", &model.threshold,
+                      "error_rate", &model.error_rate))
+        return NULL;
+    model.rule = rule_parse(schema, text, error);
+    return model.rule ? g_memdup2(&model, sizeof model) : NULL;
+}
+
+const struct reasoner_kind reasoner_ilp = {"ilp", learn,        destroy,      summary,
+                                           judge, .rule = rule, .save = save, .load = load};

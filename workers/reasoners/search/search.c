@@ -1,0 +1,304 @@
+#include "workers/reasoners/search/search.h"
+
+#include <string.h>
+
+#include "workers/reasoners/search/catalogue.h"
+#include "workers/reasoners/search/edits.h"
+#include "workers/reasoners/search/likelihood.h"
+
+enum {
+    SHORTLIST = 4,     /* offers for a gap that get scored by likelihood */
+    GROWN_CLAUSES = 2, /* new clauses that are grown to full length before they are judged */
+    RESCORED = 40,     /* programs that survive a change of the error rate */
+    FITTING_ROUNDS = 3,
+};
+
+static const float error_rates[] = {0, 0.005f, 0.02f, 0.05f, 0.1f, 0.2f};
+
+struct candidate {
+    struct program program;
+    double score;
+    bool expanded;
+};
+
+struct search {
+    const struct reasoner_options *options;
+    struct vocabulary *vocabulary;
+    struct catalogue *catalogue;
+    struct likelihood *likelihood;
+    struct gap *gap;
+    uint64_t *covered;     /* scratch */
+    GPtrArray *candidates; /* owned; best first after each expansion */
+    GHashTable *lengths;   /* from the hash of a coverage to the shortest program that has it */
+    int64_t nodes;
+};
+
+struct shortlist {
+    int count;
+    struct offer offers[SHORTLIST];
+};
+
+double search_score(const struct reasoner_options *options, double cost, double length, int size)
+{
+    return cost * (1 + options->parsimony * size) + length;
+}
+
+static struct candidate *candidate_at(const struct search *search, unsigned index)
+{
+    return g_ptr_array_index(search->candidates, index);
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+    double first = (*(struct candidate *const *)a)->score;
+    double second = (*(struct candidate *const *)b)->score;
+    return (first > second) - (first < second);
+}
+
+/* search->covered must be the program's. */
+static double score_covered(struct search *search, const struct program *program)
+{
+    return search_score(
+        search->options, likelihood_cost(search->likelihood, program, search->covered),
+        program_length(search->vocabulary, program), program_size(search->vocabulary, program));
+}
+
+static double score(struct search *search, const struct program *program)
+{
+    program_cover(search->vocabulary, program, -1, search->covered);
+    return score_covered(search, program);
+}
+
+/* Of programs that say the same of the likeliest facts only the shortest counts, so every part of
+ * a rule changes some verdict, and none is there merely to reshape probabilities. */
+static void propose(struct search *search, const struct program *program)
+{
+    program_cover(search->vocabulary, program, -1, search->covered);
+    void *key = GSIZE_TO_POINTER(bits_hash(search->covered, search->vocabulary->planes->words));
+    size_t length = 1 + (size_t)lround(1e4 * program_length(search->vocabulary, program));
+    size_t shortest = GPOINTER_TO_SIZE(g_hash_table_lookup(search->lengths, key));
+    if (shortest && shortest <= length)
+        return;
+    g_hash_table_insert(search->lengths, key, GSIZE_TO_POINTER(length));
+    struct candidate *candidate = g_new(struct candidate, 1);
+    *candidate = (struct candidate){*program, score_covered(search, program), false};
+    program_sort(&candidate->program);
+    g_ptr_array_add(search->candidates, candidate);
+}
+
+static void propose_with(struct search *search, struct program program, struct place place,
+                         struct literal literal)
+{
+    program_put(&program, place, literal);
+    propose(search, &program);
+}
+
+static void shortlist_add(struct shortlist *list, struct offer offer)
+{
+    int at = list->count;
+    while (at > 0 && offer.cost < list->offers[at - 1].cost)
+        at--;
+    if (at == SHORTLIST || isinf(offer.cost))
+        return;
+    list->count = MIN(list->count + 1, SHORTLIST);
+    memmove(list->offers + at + 1, list->offers + at, (list->count - 1 - at) * sizeof offer);
+    list->offers[at] = offer;
+}
+
+/* The catalogue's best literals for the open gap. */
+static struct shortlist consult_catalogue(struct search *search)
+{
+    struct shortlist list = {0};
+    for (unsigned i = 0; i < search->catalogue->entries->len; i++) {
+        const struct catalogue_entry *entry = catalogue_entry(search->catalogue, i);
+        shortlist_add(&list, gap_fill(search->gap, &entry->description, &entry->ladder));
+    }
+    search->nodes += search->catalogue->entries->len;
+    return list;
+}
+
+/* The best edits of the literal in the open gap. Its neighbours in the clause serve as anchors,
+ * which is how "a sphere and a cube" becomes "a sphere behind a cube". */
+static struct shortlist try_edits(struct search *search, const struct clause *clause, int literal)
+{
+    g_autoptr(GArray) anchors = g_array_copy(search->catalogue->anchors);
+    for (int i = 0; i < clause->count; i++)
+        if (i != literal &&
+            !description_of_image(search->vocabulary, &clause->literals[i].description))
+            g_array_append_val(anchors, clause->literals[i].description);
+    g_autoptr(GArray) edits = g_array_new(false, false, sizeof(struct description));
+    edits_list(search->vocabulary, clause->literals[literal].description, anchors, edits);
+    struct shortlist list = {0};
+    for (unsigned i = 0; i < edits->len; i++) {
+        const struct description *edited = &g_array_index(edits, struct description, i);
+        shortlist_add(&list, gap_fill(search->gap, edited, gap_count(search->gap, edited)));
+    }
+    search->nodes += edits->len;
+    return list;
+}
+
+static void propose_offers(struct search *search, const struct program *program, struct place place,
+                           const struct shortlist *list)
+{
+    for (int i = 0; i < list->count; i++)
+        propose_with(search, *program, place, list->offers[i].literal);
+}
+
+/* Noise misleads the likeliest facts most about these edits, so all are scored by likelihood:
+ * moving a bound and dropping a term. */
+static void propose_small_edits(struct search *search, const struct program *program,
+                                struct place place)
+{
+    struct literal literal = program->clauses[place.clause].literals[place.literal];
+    if (description_of_image(search->vocabulary, &literal.description))
+        return;
+    static const int moves[][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, 1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
+        bool open = literal.high == RULE_UNBOUNDED;
+        struct literal moved = {literal.description, literal.low + moves[i][0],
+                                open ? literal.high : literal.high + moves[i][1]};
+        if (moved.low >= open && moved.low <= moved.high &&
+            (open ? moved.low : moved.high + 1) <= LADDER_RUNGS)
+            propose_with(search, *program, place, moved);
+    }
+    for (int i = 0; i < literal.description.count; i++)
+        propose_with(search, *program, place,
+                     (struct literal){description_without(literal.description, i), literal.low,
+                                      literal.high});
+}
+
+static void vary_literal(struct search *search, const struct program *program, struct place place)
+{
+    struct program shorter = *program;
+    program_remove(&shorter, place);
+    propose(search, &shorter);
+    propose_small_edits(search, program, place);
+    program_open(program, place, search->gap);
+    struct shortlist others = consult_catalogue(search);
+    struct shortlist edits = try_edits(search, &program->clauses[place.clause], place.literal);
+    propose_offers(search, program, place, &others);
+    propose_offers(search, program, place, &edits);
+}
+
+/* Proposes the best literals to end a clause with, and returns them. */
+static struct shortlist extend(struct search *search, const struct program *program, int clause)
+{
+    struct place place = {clause, program->clauses[clause].count};
+    if (place.literal == search->options->max_literals)
+        return (struct shortlist){0};
+    program_open(program, place, search->gap);
+    struct shortlist list = consult_catalogue(search);
+    propose_offers(search, program, place, &list);
+    return list;
+}
+
+/* A new clause may make the program worse until it has all its literals. */
+static void grow_clause(struct search *search, struct program program, struct offer offer)
+{
+    struct place place = {program.count, 0};
+    for (;; place.literal++) {
+        program_put(&program, place, offer.literal);
+        struct shortlist list = extend(search, &program, place.clause);
+        double reached = offer.cost - literal_length(search->vocabulary, &offer.literal);
+        if (list.count == 0 || list.offers[0].cost >= reached)
+            return;
+        offer = list.offers[0];
+    }
+}
+
+static void expand(struct search *search, const struct program *program)
+{
+    for (int clause = 0; clause < program->count; clause++) {
+        struct program shorter = *program;
+        program_remove_clause(&shorter, clause);
+        propose(search, &shorter);
+        for (int literal = 0; literal < program->clauses[clause].count; literal++)
+            vary_literal(search, program, (struct place){clause, literal});
+        extend(search, program, clause);
+    }
+    if (program->count == search->options->max_clauses)
+        return;
+    struct shortlist starts = extend(search, program, program->count);
+    for (int i = 0; i < MIN(starts.count, GROWN_CLAUSES); i++)
+        grow_clause(search, *program, starts.offers[i]);
+}
+
+/* Expands the best unexpanded program until `patience` in a row have not bettered the best. */
+static void explore(struct search *search)
+{
+    for (int idle = 0;
+         idle < search->options->patience && search->nodes < search->options->nodes;) {
+        unsigned next = 0;
+        while (next < search->candidates->len && candidate_at(search, next)->expanded)
+            next++;
+        if (next == search->candidates->len)
+            return;
+        const struct candidate *best = candidate_at(search, 0);
+        candidate_at(search, next)->expanded = true;
+        expand(search, &candidate_at(search, next)->program);
+        g_ptr_array_sort(search->candidates, compare_candidates);
+        idle = candidate_at(search, 0) == best ? idle + 1 : 0;
+    }
+}
+
+/* Fits the error rate to the best program. Returns whether it changed. */
+static bool fit_error_rate(struct search *search)
+{
+    float before = search->vocabulary->error_rate, best = before;
+    double lowest = candidate_at(search, 0)->score - 1; /* a change must gain a nat */
+    for (size_t i = 0; i < G_N_ELEMENTS(error_rates); i++) {
+        likelihood_set_error_rate(search->likelihood, error_rates[i]);
+        double reached = score(search, &candidate_at(search, 0)->program);
+        if (reached < lowest) {
+            lowest = reached;
+            best = error_rates[i];
+        }
+    }
+    likelihood_set_error_rate(search->likelihood, best);
+    return best != before;
+}
+
+static void rescore(struct search *search)
+{
+    g_autoptr(GPtrArray) old = search->candidates;
+    search->candidates = g_ptr_array_new_with_free_func(g_free);
+    g_hash_table_remove_all(search->lengths);
+    for (unsigned i = 0; i < MIN(old->len, RESCORED); i++)
+        propose(search, &((struct candidate *)old->pdata[i])->program);
+    g_ptr_array_sort(search->candidates, compare_candidates);
+}
+
+int search_rules(struct examples examples, const struct reasoner_options *options,
+                 struct finding *findings, int room)
+{
+    g_autoptr(Vocabulary) vocabulary = vocabulary_create(examples);
+    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, false);
+    g_autoptr(Gap) gap = gap_create(vocabulary);
+    g_autoptr(GHashTable) lengths = g_hash_table_new(NULL, NULL);
+    g_autofree uint64_t *covered = g_new(uint64_t, vocabulary->planes->words);
+    struct search search = {options,
+                            vocabulary,
+                            catalogue,
+                            likelihood_create(vocabulary),
+                            gap,
+                            covered,
+                            g_ptr_array_new_with_free_func(g_free),
+                            lengths,
+                            0};
+    propose(&search, &(struct program){0});
+    explore(&search);
+    for (int round = 0; round < FITTING_ROUNDS && fit_error_rate(&search); round++) {
+        rescore(&search);
+        explore(&search);
+    }
+    int count = MIN(room, (int)search.candidates->len);
+    for (int i = 0; i < count; i++) {
+        const struct program *program = &candidate_at(&search, i)->program;
+        findings[i] = (struct finding){program_to_rule(vocabulary, program),
+                                       program_length(vocabulary, program),
+                                       program_size(vocabulary, program), vocabulary->error_rate};
+    }
+    likelihood_destroy(search.likelihood);
+    g_ptr_array_unref(search.candidates);
+    return count;
+}

@@ -1,0 +1,155 @@
+#include "workers/reasoners/tree/cart.h"
+
+#include "workers/reasoners/validation.h"
+
+/* The prices of a leaf that are tried, in training errors: half of one, and rising by half. */
+enum { PRICES = 20 };
+
+struct grower {
+    const struct features *features;
+    GArray *nodes;
+    struct tally tallies[LEVELS]; /* zero between uses */
+};
+
+static struct cart_node *node_at(const GArray *nodes, int index)
+{
+    return &g_array_index(nodes, struct cart_node, index);
+}
+
+static double gini(struct tally tally)
+{
+    return (double)(tally.positive * (tally.total - tally.positive)) / (double)tally.total;
+}
+
+/* `scenes` has the positive ones first. */
+static struct cut best_cut(struct grower *grower, const uint8_t *column, const uint32_t *scenes,
+                           struct tally all)
+{
+    struct tally *tallies = grower->tallies;
+    int high = 0;
+    for (int64_t i = 0; i < all.total; i++) {
+        int level = column[scenes[i]];
+        tallies[level] = tally_plus(tallies[level], (struct tally){1, i < all.positive});
+        high = MAX(high, level);
+    }
+    struct cut cut = feature_best_cut(tallies, 0, high, all, gini);
+    for (int level = 0; level <= high; level++)
+        tallies[level] = (struct tally){0};
+    return cut;
+}
+
+/* Moves the scenes below the cut to the front, keeping each side in order, and tallies them. */
+static struct tally divide(const struct features *features, const struct cart_node *node,
+                           uint32_t *scenes)
+{
+    const uint8_t *column = features_column(features, node->feature);
+    g_autofree uint32_t *old = g_memdup2(scenes, node->tally.total * sizeof *scenes);
+    struct tally below = {0};
+    for (int64_t i = 0; i < node->tally.total; i++) {
+        if (column[old[i]] < node->level) {
+            below.positive += i < node->tally.positive;
+            scenes[below.total++] = old[i];
+        }
+    }
+    for (int64_t i = 0, at = below.total; i < node->tally.total; i++)
+        if (column[old[i]] >= node->level)
+            scenes[at++] = old[i];
+    return below;
+}
+
+static void grow(struct grower *grower, uint32_t *scenes, struct tally tally, int depth)
+{
+    struct cart_node node = {-1, 0, 0, tally};
+    double gain = 1e-9;
+    bool mixed = tally.positive > 0 && tally.positive < tally.total;
+    for (int i = 0; mixed && depth > 0 && i < grower->features->count; i++) {
+        struct cut cut = best_cut(grower, features_column(grower->features, i), scenes, tally);
+        if (cut.gain > gain) {
+            node = (struct cart_node){i, cut.level, 0, tally};
+            gain = cut.gain + 1e-9; /* of equals the first wins, which is the shorter */
+        }
+    }
+    int index = (int)grower->nodes->len;
+    g_array_append_val(grower->nodes, node);
+    if (node.feature < 0)
+        return;
+    struct tally below = divide(grower->features, &node, scenes);
+    grow(grower, scenes, below, depth - 1);
+    node_at(grower->nodes, index)->yes = (int)grower->nodes->len;
+    grow(grower, scenes + below.total, tally_minus(tally, below), depth - 1);
+}
+
+/* Grows a full tree on the scenes outside a fold. */
+static GArray *grow_without(const struct features *features, const uint8_t *folds, int fold,
+                            int depth)
+{
+    g_autofree uint32_t *scenes = g_new(uint32_t, features->scenes);
+    struct tally tally = {0};
+    for (int label = 1; label >= 0; label--) {
+        tally.positive = tally.total;
+        for (size_t scene = 0; scene < features->scenes; scene++)
+            if (features->labels[scene] == label && folds[scene] != fold)
+                scenes[tally.total++] = (uint32_t)scene;
+    }
+    struct grower grower = {features, g_array_new(false, false, sizeof(struct cart_node)), {{0}}};
+    grow(&grower, scenes, tally, depth);
+    return grower.nodes;
+}
+
+/* Appends the subtree of least errors plus price for each leaf, and returns that sum. */
+static double prune_into(GArray *pruned, const GArray *nodes, int index, double price)
+{
+    struct cart_node node = *node_at(nodes, index);
+    double as_leaf =
+        price + (double)MIN(node.tally.positive, node.tally.total - node.tally.positive);
+    int at = (int)pruned->len;
+    g_array_append_val(pruned, node);
+    if (node.feature < 0)
+        return as_leaf;
+    double as_question = prune_into(pruned, nodes, index + 1, price);
+    node_at(pruned, at)->yes = (int)pruned->len;
+    as_question += prune_into(pruned, nodes, node.yes, price);
+    if (as_question < as_leaf)
+        return as_question;
+    g_array_set_size(pruned, at + 1);
+    *node_at(pruned, at) = (struct cart_node){-1, 0, 0, node.tally};
+    return as_leaf;
+}
+
+static GArray *prune(const GArray *nodes, int price)
+{
+    GArray *pruned = g_array_new(false, false, sizeof(struct cart_node));
+    prune_into(pruned, nodes, 0, 0.5 * pow(1.5, price));
+    return pruned;
+}
+
+static bool is_wrong(const GArray *nodes, const struct features *features, size_t scene)
+{
+    const struct cart_node *node = node_at(nodes, 0);
+    while (node->feature >= 0)
+        node = features_column(features, node->feature)[scene] >= node->level
+                   ? node_at(nodes, node->yes)
+                   : node + 1;
+    return cart_verdict(node) != features->labels[scene];
+}
+
+GArray *cart_fit(const struct features *features, const struct reasoner_options *options)
+{
+    g_autofree uint8_t *folds = validation_folds(features->labels, features->scenes, options);
+    size_t errors[PRICES] = {0};
+#pragma omp parallel for num_threads(options->threads) reduction(+ : errors[:PRICES])
+    for (int fold = 0; fold < options->folds; fold++) {
+        g_autoptr(GArray) nodes = grow_without(features, folds, fold, options->max_depth);
+        for (int price = 0; price < PRICES; price++) {
+            g_autoptr(GArray) pruned = prune(nodes, price);
+            for (size_t scene = 0; scene < features->scenes; scene++)
+                errors[price] += folds[scene] == fold && is_wrong(pruned, features, scene);
+        }
+    }
+    int best = 0;
+    for (int price = 1; price < PRICES; price++)
+        if (errors[price] <= errors[best])
+            best = price;
+    g_autoptr(GArray) nodes = grow_without(features, folds, -1, options->max_depth);
+    return prune(nodes, best);
+}

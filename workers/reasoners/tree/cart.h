@@ -1,0 +1,23 @@
+/* CART: a tree grown by Gini impurity, then pruned by cost and complexity. */
+#ifndef WORKERS_REASONERS_TREE_CART_H
+#define WORKERS_REASONERS_TREE_CART_H
+
+#include "workers/reasoners/features.h"
+
+/* Nodes are in preorder, so a question's lower side is the node after it. */
+struct cart_node {
+    int feature; /* -1 in a leaf */
+    int level;   /* from which the answer is yes */
+    int yes;     /* the node of that side */
+    struct tally tally;
+};
+
+static inline bool cart_verdict(const struct cart_node *node)
+{
+    return 2 * node->tally.positive > node->tally.total;
+}
+
+/* Returns the nodes. The price of a leaf is chosen by cross-validation. */
+GArray *cart_fit(const struct features *features, const struct reasoner_options *options);
+
+#endif

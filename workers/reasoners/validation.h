@@ -1,0 +1,18 @@
+/* Choices made on training data alone: folds, thresholds, and the reasoner that `auto` uses. */
+#ifndef WORKERS_REASONERS_VALIDATION_H
+#define WORKERS_REASONERS_VALIDATION_H
+
+#include "workers/reasoners/kind.h"
+
+/* Returns a fold for each example, with the labels spread evenly, for the caller to free. */
+uint8_t *validation_folds(const bool *labels, size_t count, const struct reasoner_options *options);
+
+/* Returns the threshold for which "score > threshold" has the best F1, and stores that F1. Scores
+ * are from 0 to 1, and the threshold is strictly between. */
+float validation_threshold(const float *scores, const bool *labels, size_t count, double *f1);
+
+/* The reasoner with the best cross-validated F1; of two that are close, the plainer. */
+const struct reasoner_kind *validation_choose(struct examples examples,
+                                              const struct reasoner_options *options);
+
+#endif
