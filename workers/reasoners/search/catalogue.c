@@ -119,13 +119,14 @@ static void build(struct builder *builder, bool flat)
         parents = entries->len;
         end_round(builder, round_widths[round], round < 3 ? ANCHORS_A_ROUND : 0);
     }
+    builder->catalogue->unrelated = entries->len;
     consider_relations(builder);
     end_round(builder, RELATION_WIDTH, 0);
 }
 
 struct catalogue *catalogue_create(struct vocabulary *vocabulary, bool flat)
 {
-    struct catalogue *catalogue = g_new(struct catalogue, 1);
+    struct catalogue *catalogue = g_new0(struct catalogue, 1);
     catalogue->entries = g_array_new(false, false, sizeof(struct catalogue_entry));
     catalogue->anchors = g_array_new(false, false, sizeof(struct description));
     g_autoptr(Gap) gap = gap_create(vocabulary);

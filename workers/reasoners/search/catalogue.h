@@ -15,8 +15,9 @@ struct catalogue_entry {
 };
 
 struct catalogue {
-    GArray *entries; /* shorter descriptions first */
-    GArray *anchors; /* the few descriptions that are tried as the far end of a relation */
+    GArray *entries;    /* shorter descriptions first */
+    unsigned unrelated; /* the first so many have no relation */
+    GArray *anchors;    /* the few descriptions that are tried as the far end of a relation */
 };
 
 /* A `flat` catalogue has single values and thresholds only. */

@@ -9,8 +9,7 @@
 enum {
     SHORTLIST = 4,     /* offers for a gap that get scored by likelihood */
     GROWN_CLAUSES = 2, /* new clauses that are grown to full length before they are judged */
-    RESCORED = 40,     /* programs that survive a change of the error rate */
-    FITTING_ROUNDS = 3,
+    RESCORED = 40,     /* programs that survive a restart */
 };
 
 static const float error_rates[] = {0, 0.005f, 0.02f, 0.05f, 0.1f, 0.2f};
@@ -31,6 +30,7 @@ struct search {
     GPtrArray *candidates; /* owned; best first after each expansion */
     GHashTable *lengths;   /* from the hash of a coverage to the shortest program that has it */
     int64_t nodes;
+    bool relational; /* whether relations may be used yet */
 };
 
 struct shortlist {
@@ -109,11 +109,13 @@ static void shortlist_add(struct shortlist *list, struct offer offer)
 static struct shortlist consult_catalogue(struct search *search)
 {
     struct shortlist list = {0};
-    for (unsigned i = 0; i < search->catalogue->entries->len; i++) {
+    unsigned count =
+        search->relational ? search->catalogue->entries->len : search->catalogue->unrelated;
+    for (unsigned i = 0; i < count; i++) {
         const struct catalogue_entry *entry = catalogue_entry(search->catalogue, i);
         shortlist_add(&list, gap_fill(search->gap, &entry->description, &entry->ladder));
     }
-    search->nodes += search->catalogue->entries->len;
+    search->nodes += count;
     return list;
 }
 
@@ -126,6 +128,8 @@ static struct shortlist try_edits(struct search *search, const struct clause *cl
         if (i != literal &&
             !description_of_image(search->vocabulary, &clause->literals[i].description))
             g_array_append_val(anchors, clause->literals[i].description);
+    if (!search->relational)
+        g_array_set_size(anchors, 0);
     g_autoptr(GArray) edits = g_array_new(false, false, sizeof(struct description));
     edits_list(search->vocabulary, clause->literals[literal].description, anchors, edits);
     struct shortlist list = {0};
@@ -219,7 +223,7 @@ static void expand(struct search *search, const struct program *program)
     if (program->count == search->options->max_clauses)
         return;
     struct shortlist starts = extend(search, program, program->count);
-    for (int i = 0; i < MIN(starts.count, GROWN_CLAUSES); i++)
+    for (int i = 0; i < MIN(starts.count, program->count ? GROWN_CLAUSES : SHORTLIST); i++)
         grow_clause(search, *program, starts.offers[i]);
 }
 
@@ -258,14 +262,31 @@ static bool fit_error_rate(struct search *search)
     return best != before;
 }
 
-static void rescore(struct search *search)
+/* Starts afresh from the best programs and the empty one. */
+static void restart(struct search *search)
 {
     g_autoptr(GPtrArray) old = search->candidates;
     search->candidates = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_remove_all(search->lengths);
     for (unsigned i = 0; i < MIN(old->len, RESCORED); i++)
         propose(search, &((struct candidate *)old->pdata[i])->program);
+    propose(search, &(struct program){0});
+    expand(search, &(struct program){0});
     g_ptr_array_sort(search->candidates, compare_candidates);
+    explore(search);
+}
+
+/* Relations come second, since a few of them can mimic a plain rule well enough to hide it. */
+static void run(struct search *search)
+{
+    restart(search);
+    if (fit_error_rate(search))
+        restart(search);
+    search->relational = search->vocabulary->planes->facts->schema->relation_count > 0;
+    if (search->relational)
+        restart(search);
+    if (fit_error_rate(search))
+        restart(search);
 }
 
 int search_rules(struct examples examples, const struct reasoner_options *options,
@@ -284,13 +305,9 @@ int search_rules(struct examples examples, const struct reasoner_options *option
                             covered,
                             g_ptr_array_new_with_free_func(g_free),
                             lengths,
-                            0};
-    propose(&search, &(struct program){0});
-    explore(&search);
-    for (int round = 0; round < FITTING_ROUNDS && fit_error_rate(&search); round++) {
-        rescore(&search);
-        explore(&search);
-    }
+                            0,
+                            false};
+    run(&search);
     int count = MIN(room, (int)search.candidates->len);
     for (int i = 0; i < count; i++) {
         const struct program *program = &candidate_at(&search, i)->program;

@@ -8,7 +8,7 @@
 enum { OBJECT_QUANTILES = 8, IMAGE_QUANTILES = 32 };
 
 /* Prices in nats, on top of that of choosing among the terms or relations. */
-static const double NEGATION_LENGTH = 1, THRESHOLD_LENGTH = 1.5, RELATION_LENGTH = 2;
+static const double NEGATION_LENGTH = 2, THRESHOLD_LENGTH = 1.5, RELATION_LENGTH = 2;
 
 unsigned ints_hash(const void *ints, size_t bytes)
 {
@@ -173,7 +173,7 @@ struct vocabulary *vocabulary_create(struct examples examples)
     int choices = 2;
     for (int i = 0; i < schema->concept_count; i++)
         choices += schema->concepts[i].width;
-    vocabulary->term_length = log(2 * choices);
+    vocabulary->term_length = log(choices);
     for (int i = 0; i < schema->concept_count; i++) {
         if (schema->concepts[i].kind == CONCEPT_CATEGORICAL)
             add_values(vocabulary, i);
