@@ -3,8 +3,11 @@
 #include <ftw.h>
 #include <stdio.h>
 
+static GStringChunk *paths;
+
 int scratch_folder_create(void **state)
 {
+    paths = g_string_chunk_new(4096);
     *state = g_dir_make_tmp("groundwork-XXXXXX", NULL);
     return !*state;
 }
@@ -18,13 +21,14 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 int scratch_folder_remove(void **state)
 {
     g_autofree char *folder = *state;
+    g_string_chunk_free(paths);
     return nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *scratch_folder_path(void **state, const char *name)
 {
     g_autofree char *path = g_build_filename(*state, name, NULL);
-    return g_intern_string(path);
+    return g_string_chunk_insert(paths, path);
 }
 
 const char *scratch_folder_write(void **state, const char *name, const void *bytes, size_t size)

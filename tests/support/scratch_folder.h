@@ -10,7 +10,7 @@ int scratch_folder_remove(void **state);
 #define scratch_folder_test(test)                                                                  \
     cmocka_unit_test_setup_teardown(test, scratch_folder_create, scratch_folder_remove)
 
-/* The path of `name` inside it, interned and so never freed. */
+/* The path of `name` inside it, which lasts until the end of the test. */
 const char *scratch_folder_path(void **state, const char *name);
 
 /* Writes that file, making its folders, and returns its path. */

@@ -243,7 +243,7 @@ static void digest_notices_the_first_pixel(void **state)
     const struct image_size size = {64, 64};
     const char *path = scratch_folder_path(state, "a.png");
     g_autofree uint8_t *source = noise(image_bytes(size), 5, 256);
-    uint64_t digests[3];
+    uint64_t digests[3] = {0};
     for (int i = 0; i < 3; i++) {
         source[0] = i == 2;
         assert_true(image_save(path, size, source, NULL) && image_check(path, &digests[i], NULL));
