@@ -1,0 +1,53 @@
+/* Single sweeps over arrays. */
+#include "workers/nn/cpu/simd/simd.h"
+
+void simd_drain(float *terms, double *sums, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += terms[i];
+    memset(terms, 0, count * sizeof *terms);
+}
+
+void simd_merge(double *terms, double *sums, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += terms[i];
+    memset(terms, 0, count * sizeof *terms);
+}
+
+void simd_round(double *sums, float *totals, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        totals[i] = (float)sums[i];
+    memset(sums, 0, count * sizeof *sums);
+}
+
+void simd_transpose(const float *from, size_t from_pitch, float *to, size_t to_pitch, int rows,
+                    int columns)
+{
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++)
+            to[column * to_pitch + row] = from[row * from_pitch + column];
+}
+
+void simd_settle(const struct cpu_conv *conv, int first, int count)
+{
+    size_t channels = conv->out.channels, end = (first + count) * channels;
+    const float *y = conv->settings.relu ? conv->y : NULL;
+    float *dy = conv->dy, *d_residual = conv->d_residual;
+    bool adds = conv->settings.adds_to_residual;
+    for (size_t c = 0; c < channels; c += LANES) {
+        int lanes = (int)(channels - c);
+        vector sum = {0};
+        for (size_t at = first * channels + c; at < end; at += channels) {
+            vector d = vector_load(dy + at);
+            if (y)
+                vector_store_first(dy + at, d = vector_gate(d, vector_load(y + at)), lanes);
+            if (d_residual)
+                vector_store_first(d_residual + at, adds ? d + vector_load(d_residual + at) : d,
+                                   lanes);
+            sum += d;
+        }
+        vector_store_first(conv->d_bias + c, vector_load(conv->d_bias + c) + sum, lanes);
+    }
+}

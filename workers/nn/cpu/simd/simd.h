@@ -1,0 +1,45 @@
+/* What the files of this folder offer one another. Each name carries its instruction set. */
+#ifndef WORKERS_NN_CPU_SIMD_SIMD_H
+#define WORKERS_NN_CPU_SIMD_SIMD_H
+
+#include "workers/nn/cpu/isa.h"
+#include "workers/nn/cpu/product.h"
+#include "workers/nn/cpu/simd/vector.h"
+
+#define OF_ISA(name) G_PASTE(name##_, ISA)
+#define simd_multiply OF_ISA(simd_multiply)
+#define simd_transpose OF_ISA(simd_transpose)
+#define simd_settle OF_ISA(simd_settle)
+#define simd_drain OF_ISA(simd_drain)
+#define simd_merge OF_ISA(simd_merge)
+#define simd_round OF_ISA(simd_round)
+#define simd_view OF_ISA(simd_view)
+#define simd_optimise OF_ISA(simd_optimise)
+#define simd_direct OF_ISA(simd_direct)
+#define simd_winograd OF_ISA(simd_winograd)
+
+/* Whether products are left to OpenBLAS. */
+#define SIMD_USES_BLAS (LANES == 4)
+
+void simd_multiply(const struct product *product);
+
+/* Turns [rows][columns] into [columns][rows]. */
+void simd_transpose(const float *from, size_t from_pitch, float *to, size_t to_pitch, int rows,
+                    int columns);
+
+/* The start of a convolution's backward pass, on some rows of its output: takes dy back through
+ * the ReLU, in place, and hands it to the bias and to the residual. */
+void simd_settle(const struct cpu_conv *conv, int first, int count);
+
+/* These are the members of struct cpu_isa. */
+void simd_drain(float *terms, double *sums, size_t count);
+void simd_merge(double *terms, double *sums, size_t count);
+void simd_round(double *sums, float *totals, size_t count);
+void simd_optimise(const struct nn_layer *layer, const struct nn_update *update,
+                   float *const blocks[NN_BLOCK_COUNT], float *scratch);
+extern const struct cpu_method simd_direct, simd_winograd;
+
+/* Gives the result of view_forward. */
+void simd_view(const struct nn_call *call, float *scratch);
+
+#endif

@@ -1,0 +1,20 @@
+/* One instruction set's table, and its copy of the portable kernels. */
+#include "workers/nn/cpu/simd/simd.h"
+#include "workers/nn/ops/kernels.h"
+
+static void run(const struct nn_call *call, bool backward, float *scratch)
+{
+    (void)scratch;
+    kernel_run(call, backward);
+}
+
+const struct cpu_isa OF_ISA(cpu_isa) = {
+    .name = G_STRINGIFY(ISA),
+    .uses_blas = SIMD_USES_BLAS,
+    .methods = {[CPU_DIRECT] = &simd_direct, [CPU_WINOGRAD] = &simd_direct},
+    .run = run,
+    .drain = simd_drain,
+    .optimise = simd_optimise,
+    .round = simd_round,
+    .merge = simd_merge,
+};

@@ -1,0 +1,63 @@
+/* Vectors of LANES floats. The build compiles this folder once for each instruction set, with
+ * LANES and the set's name, ISA, defined. */
+#ifndef WORKERS_NN_CPU_SIMD_VECTOR_H
+#define WORKERS_NN_CPU_SIMD_VECTOR_H
+
+#include <stdint.h>
+#include <string.h>
+
+#if LANES > 4
+#include <immintrin.h>
+#endif
+
+/* For functions that must be specialised to their constant arguments, and their loops. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+typedef float vector __attribute__((vector_size(4 * LANES), aligned(4)));
+typedef int32_t int_vector __attribute__((vector_size(4 * LANES), aligned(4)));
+
+INLINE vector vector_load(const float *from)
+{
+    return *(const vector *)from;
+}
+
+INLINE void vector_store(float *to, vector value)
+{
+    *(vector *)to = value;
+}
+
+/* Stores the first `count` lanes, or all of them if it is more. */
+INLINE void vector_store_first(float *to, vector value, int count)
+{
+    if (__builtin_expect(count >= LANES, 1)) {
+        vector_store(to, value);
+        return;
+    }
+#if LANES == 16
+    _mm512_mask_storeu_ps(to, (__mmask16)((1u << count) - 1), value);
+#elif LANES == 8
+    _mm256_maskstore_ps(to, (__m256i)((int_vector){0, 1, 2, 3, 4, 5, 6, 7} < count), value);
+#else
+    for (int lane = 0; lane < count; lane++)
+        to[lane] = value[lane];
+#endif
+}
+
+/* `value` where `gate` is positive, and zero elsewhere. */
+INLINE vector vector_gate(vector value, vector gate)
+{
+    return (vector)((int_vector)value & (gate > 0));
+}
+
+/* NaN stays NaN, so that a diverged network is noticed. */
+INLINE vector vector_relu(vector value)
+{
+#if LANES == 16
+    return _mm512_max_ps((vector){0}, value);
+#else
+    return (vector)((int_vector)value & ~(value < 0));
+#endif
+}
+
+#endif
