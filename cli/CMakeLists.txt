@@ -9,6 +9,14 @@ endforeach()
 file(CONFIGURE OUTPUT commands.inc CONTENT "${table}")
 
 get_property(libraries GLOBAL PROPERTY GROUNDWORK_LIBRARIES)
-add_executable(groundwork ${shared} ${commands})
-target_include_directories(groundwork PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(groundwork PRIVATE ${libraries})
+add_library(gw_cli OBJECT ${shared} ${commands})
+target_include_directories(gw_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(gw_cli PUBLIC ${libraries})
+
+add_executable(groundwork)
+target_link_libraries(groundwork PRIVATE gw_cli)
+
+# The same program as a rank of an MPI job. Kept apart so that `groundwork` starts quickly.
+find_package(MPI REQUIRED COMPONENTS C)
+add_executable(groundwork-rank ${PROJECT_SOURCE_DIR}/workers/perception/mpi/group.c)
+target_link_libraries(groundwork-rank PRIVATE gw_cli MPI::MPI_C)

@@ -11,6 +11,7 @@ struct command {
     const char *summary;  /* one line */
     const char *examples; /* indented lines for the end of --help */
     int min_operands, max_operands;
+    bool collective;             /* under mpirun, its ranks work as one group */
     const GOptionEntry *options; /* may be NULL */
     /* `operands` is NULL-terminated. On failure the program prints the error and exits with its
      * status. */

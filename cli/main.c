@@ -2,8 +2,11 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "cli/command.h"
+#include "workers/perception/group.h"
 
 #define COMMAND(name) extern const struct command command_##name;
 #include "commands.inc"
@@ -37,11 +40,22 @@ static const struct command *find_command(const char *name, GError **error)
     return NULL;
 }
 
+/* Only `groundwork-rank` can join an MPI job. Without this, each rank would do all the work. */
+static bool become_rank(char **arguments, GError **error)
+{
+    g_autofree char *program = file_beside_program("groundwork-rank");
+    execv(program, arguments);
+    return error_errno(error, ERROR_FAILED, program);
+}
+
+/* argv[0] is the command, and argv[-1] the program. */
 static bool run_command(int argc, char **argv, GError **error)
 {
     const struct command *command = find_command(argv[0], error);
     if (!command)
         return false;
+    if (command->collective && g_getenv("PMIX_RANK") && !group_current())
+        return become_rank(argv - 1, error);
     g_autofree char *program = g_strconcat("groundwork ", command->name, NULL);
     g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
     g_set_prgname(program);

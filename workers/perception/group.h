@@ -1,18 +1,26 @@
-/* What training needs from a group of ranks. Only the program `groundwork-rank` links MPI, and it
- * supplies this table (workers/perception/mpi/). Every function is collective. */
+/* The group of ranks that trains one model. Only the program `groundwork-rank` links MPI: it is
+ * `groundwork` with another definition of group_current (workers/perception/mpi/). */
 #ifndef WORKERS_PERCEPTION_GROUP_H
 #define WORKERS_PERCEPTION_GROUP_H
 
-#include <stddef.h>
+#include "workers/nn/engine.h"
 
 struct group {
     int rank, size;
-    int local_rank; /* among the ranks on this host */
-    /* Starts summing `values` over the ranks, in place. They are ready after sum_finish. */
-    void (*sum_start)(double *values, size_t count);
-    /* Lets sums that have started make progress. Not collective. */
-    void (*sum_poll)(void);
-    void (*sum_finish)(void);
+    int local_rank, local_size; /* among the ranks on this host */
+    struct nn_reducer reducer;
 };
+
+/* This process's group, or NULL in plain `groundwork`. The first call is collective. */
+const struct group *group_current(void);
+
+/* Sums `values` over the ranks, in place. Collective; `group` may be NULL. */
+static inline void group_sum(const struct group *group, double *values, size_t count)
+{
+    if (group) {
+        group->reducer.start(values, count);
+        group->reducer.finish();
+    }
+}
 
 #endif

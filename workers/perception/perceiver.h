@@ -3,7 +3,7 @@
 #define WORKERS_PERCEPTION_PERCEIVER_H
 
 #include "logic/facts.h"
-#include "workers/data/image.h"
+#include "workers/data/dataset.h"
 #include "workers/nn/device.h"
 
 struct perceiver;
@@ -23,6 +23,11 @@ struct image_size perceiver_size(const struct perceiver *perceiver);
  * depend on the others in the call. */
 bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, const uint32_t *images,
                    size_t count, struct facts *facts, GError **error);
+
+/* The same for listed images of a data set, which are decoded or rendered on the way. */
+bool perceiver_run_dataset(struct perceiver *perceiver, const struct dataset *dataset,
+                           const uint32_t *images, size_t count, struct facts *facts,
+                           GError **error);
 
 /* Receives the facts of paths[0] to paths[facts->scene_count - 1], and those files' own sizes. */
 typedef bool perceiver_sink(void *context, char *const *paths, const struct image_size *sizes,

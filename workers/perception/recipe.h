@@ -1,17 +1,63 @@
-/* The settings of a perception model and of its training. */
+/* The settings of a perception model and of its training. recipe.c says what each means. */
 #ifndef WORKERS_PERCEPTION_RECIPE_H
 #define WORKERS_PERCEPTION_RECIPE_H
 
 #include "base/settings.h"
 
+enum recipe_preset { PRESET_DEFAULT, PRESET_PAPER };
+enum recipe_start { START_ANCHORED, START_RANDOM };
+enum recipe_concept_loss { CONCEPT_LOSS_CROSS_ENTROPY, CONCEPT_LOSS_HUBER };
+enum recipe_optimiser { OPTIMISER_MUON, OPTIMISER_ADAM };
+enum recipe_schedule { SCHEDULE_LINEAR, SCHEDULE_CONSTANT };
+enum recipe_unlabelled { UNLABELLED_TEACH, UNLABELLED_RECONSTRUCT, UNLABELLED_IGNORE };
+
 struct recipe {
-    int width, height; /* of the network's input */
-    int steps, batch;
+    enum recipe_preset preset;
+
+    /* The network. */
+    int width, height, fold;
+    const char *encoder, *decoder;
+    bool position_embedding;
+    enum recipe_start slot_start;
+    int slots, iterations, slot_hidden, head_hidden, latent;
+    int decoder_channels, decoder_shrink;
+
+    /* The loss. */
+    enum recipe_concept_loss concept_loss;
+    double image_weight, kl_weight, kl_warmup, concept_weight, position_weight, presence_weight;
+    double heat_weight, smoothing;
+
+    /* The optimiser. */
+    int steps, epochs, batch;
+    enum recipe_optimiser optimiser;
+    enum recipe_schedule schedule;
+    double rate, muon_rate, weight_decay, averaging, tuning_rate;
+
+    /* Augmentation. */
+    bool mirror;
+    double zoom, shift, brightness, tint;
+    int patches;
+
+    /* Unlabelled images. */
+    enum recipe_unlabelled unlabelled;
+    double unlabelled_share, teach_from, confidence;
+    int reuse;
+
+    /* Perceiving. */
+    int views;
+    double calibration_share;
 };
 
 extern const struct setting recipe_settings[];
 
-/* Like settings_load, with the defaults of the `preset` that `given` names. */
+/* Like settings_load, with the defaults of the `preset` that `given` names. Also checks that the
+ * settings fit together. */
 bool recipe_load(const json_t *given, struct recipe *recipe, GError **error);
+
+/* Adds to `given` the network's settings from `source`, where it has none of its own. */
+void recipe_inherit_network(json_t *given, const struct recipe *source);
+
+/* The number of training steps on a pool of this many images. */
+int64_t recipe_steps(const struct recipe *recipe, size_t pool);
 
 #endif

@@ -1,0 +1,89 @@
+/* groundwork perceive: prints the facts that a model sees in images. */
+#include <stdio.h>
+
+#include "base/cores.h"
+#include "base/progress.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "logic/facts_text.h"
+#include "workers/perception/perceiver.h"
+
+static char *format_name, *device_name, *threads_text;
+static gboolean doubtful;
+
+static const GOptionEntry options[] = {
+    {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "jsonl (default), prolog or csv", "FORMAT"},
+    {"doubtful", 0, 0, G_OPTION_ARG_NONE, &doubtful, "Also print objects with presence under 0.5",
+     NULL},
+    {"device", 0, 0, G_OPTION_ARG_STRING, &device_name, "cpu (default), cuda or auto", "DEVICE"},
+    {"threads", 0, 0, G_OPTION_ARG_STRING, &threads_text, "Default: all cores", "N"},
+    {0},
+};
+
+struct printer {
+    struct facts_style style;
+    GString *text;
+    size_t done, total;
+    struct progress progress;
+};
+
+static bool print(void *context, char *const *paths, const struct image_size *sizes,
+                  const struct facts *facts, GError **error)
+{
+    struct printer *printer = context;
+    for (size_t i = 0; i < facts->scene_count; i++) {
+        struct facts_origin origin = {paths[i], sizes[i].width, sizes[i].height, printer->done++};
+        facts_text_append(printer->text, printer->style, facts, i, origin);
+    }
+    progress_clear(&printer->progress);
+    if (fwrite(printer->text->str, 1, printer->text->len, stdout) != printer->text->len)
+        return error_errno(error, ERROR_FAILED, "standard output");
+    g_string_truncate(printer->text, 0);
+    if (printer->done < printer->total)
+        progress_update(&printer->progress, (double)printer->done / (double)printer->total, NULL);
+    return true;
+}
+
+static bool choose_format(enum facts_format *format, GError **error)
+{
+    for (*format = FACTS_JSONL; facts_format_names[*format]; ++*format)
+        if (!format_name || g_ascii_strcasecmp(format_name, facts_format_names[*format]) == 0)
+            return true;
+    return error_unknown(error, "format", format_name, facts_format_names);
+}
+
+static bool run(char **operands, GError **error)
+{
+    struct facts_style style = {.doubtful = doubtful};
+    guint64 threads = cores_available();
+    enum nn_device device;
+    if (!choose_format(&style.format, error) ||
+        !option_whole("threads", threads_text, 1, 1024, &threads, error) ||
+        !nn_device_choose(device_name ? device_name : "cpu", &device, error))
+        return false;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    for (char **path = operands + 1; *path; path++)
+        if (!image_find(*path, files, error))
+            return false;
+    g_autoptr(Perceiver) perceiver =
+        perceiver_open(operands[0], device, (int)MIN(threads, files->len), error);
+    if (!perceiver)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct printer printer = {style, text, 0, files->len, progress_start("perceiving")};
+    facts_text_begin(text, style, perceiver_schema(perceiver));
+    return perceiver_run_files(perceiver, (char **)files->pdata, files->len, print, &printer,
+                               error);
+}
+
+const struct command command_perceive = {
+    .name = "perceive",
+    .operands = "MODEL IMAGE_OR_FOLDER...",
+    .summary = "Print the objects and concepts that a model sees in images",
+    .examples = "  groundwork perceive model.safetensors scene.png\n"
+                "  groundwork perceive model.safetensors photos/ --format prolog > facts.pl\n",
+    .min_operands = 2,
+    .max_operands = G_MAXINT,
+    .options = options,
+    .run = run,
+};

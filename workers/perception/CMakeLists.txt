@@ -1,0 +1,1 @@
+groundwork_library(perception USES gw_data gw_nn)

@@ -1,0 +1,121 @@
+#include "workers/perception/augment.h"
+
+#include <string.h>
+
+/* Resampling blurs, and images are perceived unblurred, so this share of the views is only moved
+ * by whole pixels. */
+#define SHARP_SHARE 0.25f
+
+#define STRETCH 0.25f    /* the change of aspect ratio, as a share of `zoom` */
+#define PATCH_SIDE 0.07f /* the most, as a share of the width */
+#define EDGE 0.01f       /* an object whose centre is this near the edge may be unrecognisable */
+#define OUTSIDE 0.06f    /* and one this far outside may still show */
+
+struct nn_sample augment_none(const struct recipe *recipe, uint32_t image, bool mirrored)
+{
+    struct nn_sample sample = {.image = image, .scale = {mirrored ? -1 : 1, 1}};
+    sample.shift[0] = mirrored ? (float)(recipe->width - 1) : 0;
+    for (int c = 0; c < 3; c++) {
+        sample.gain[c] = NETWORK_GAIN;
+        sample.offset[c] = -NETWORK_GREY * NETWORK_GAIN;
+    }
+    return sample;
+}
+
+static float jitter(struct rng *rng, double most)
+{
+    return rng_between(rng, -(float)most, (float)most);
+}
+
+static void draw_geometry(const struct recipe *recipe, struct rng *rng, struct nn_sample *sample)
+{
+    bool sharp = rng_uniform(rng) < SHARP_SHARE || recipe->zoom == 0;
+    float zoom = jitter(rng, recipe->zoom);
+    const int extents[] = {recipe->width, recipe->height};
+    for (int axis = 0; axis < 2; axis++) {
+        float scale = sharp ? 1 : expf(zoom + jitter(rng, STRETCH * recipe->zoom));
+        if (axis == 0 && recipe->mirror && rng_below(rng, 2))
+            scale = -scale;
+        float middle = (float)(extents[axis] - 1) / 2;
+        float shift = middle * (1 - scale) + jitter(rng, recipe->shift) * (float)extents[axis];
+        sample->scale[axis] = scale;
+        sample->shift[axis] = sharp ? roundf(shift) : shift;
+    }
+}
+
+static void draw_colours(const struct recipe *recipe, struct rng *rng, struct nn_sample *sample)
+{
+    float brightness = expf(jitter(rng, recipe->brightness));
+    float contrast = expf(jitter(rng, recipe->brightness / 2));
+    for (int c = 0; c < 3; c++) {
+        sample->gain[c] *= contrast * brightness * expf(jitter(rng, recipe->tint));
+        sample->offset[c] *= contrast;
+    }
+}
+
+static void draw_patches(const struct recipe *recipe, struct rng *rng, struct nn_sample *sample)
+{
+    sample->patch_count = (int)rng_below(rng, recipe->patches + 1);
+    uint32_t side = (uint32_t)(PATCH_SIDE * (float)recipe->width);
+    for (int i = 0; i < sample->patch_count; i++) {
+        struct nn_patch *patch = &sample->patches[i];
+        int width = 1 + (int)rng_below(rng, side), height = 1 + (int)rng_below(rng, side);
+        height = MIN(height, recipe->height);
+        patch->left = (int)rng_below(rng, recipe->width - width + 1);
+        patch->top = (int)rng_below(rng, recipe->height - height + 1);
+        patch->right = patch->left + width;
+        patch->bottom = patch->top + height;
+        for (int c = 0; c < 3; c++)
+            patch->colour[c] = jitter(rng, 80 * NETWORK_GAIN);
+    }
+}
+
+struct nn_sample augment_draw(const struct recipe *recipe, uint32_t image, struct rng *rng)
+{
+    struct nn_sample sample = augment_none(recipe, image, false);
+    sample.key = rng_next(rng);
+    draw_geometry(recipe, rng, &sample);
+    draw_colours(recipe, rng, &sample);
+    draw_patches(recipe, rng, &sample);
+    return sample;
+}
+
+static bool is_painted_over(const struct nn_sample *sample, float x, float y)
+{
+    for (const struct nn_patch *p = sample->patches; p < sample->patches + sample->patch_count; p++)
+        if (x >= (float)p->left && x < (float)p->right && y >= (float)p->top &&
+            y < (float)p->bottom)
+            return true;
+    return false;
+}
+
+void augment_targets(const struct model *model, struct object_list objects,
+                     struct nn_sample *sample, float *targets)
+{
+    const struct nn_graph *graph = &model->network.graph;
+    const struct nn_heads *heads = &graph->heads;
+    const float extents[] = {(float)graph->image_width, (float)graph->image_height};
+    sample->target_count = 0;
+    for (int i = 0; i < objects.count && sample->target_count < graph->max_targets; i++) {
+        const float *row = objects.rows + i * model->schema->object_width;
+        float *target = targets + sample->target_count * nn_target_width(heads), inside = 1;
+        memset(target, 0, sizeof(float) * nn_target_width(heads));
+        for (int axis = 0; axis < 2; axis++) {
+            float stored = row[OBJECT_X + axis] * extents[axis] - 0.5f;
+            float at =
+                ((stored - sample->shift[axis]) / sample->scale[axis] + 0.5f) / extents[axis];
+            target[axis] = at;
+            inside = MIN(inside, MIN(at, 1 - at));
+        }
+        if (row[OBJECT_PRESENCE] == 0 || inside < -OUTSIDE)
+            continue;
+        bool hidden = is_painted_over(sample, target[0] * extents[0], target[1] * extents[1]);
+        target[NN_HEAD_PRESENCE * heads->stride] =
+            row[OBJECT_PRESENCE] == 1 && inside > EDGE && !hidden;
+        for (int head = NN_HEAD_FIRST_CONCEPT; head < heads->count; head++)
+            memcpy(target + head * heads->stride,
+                   row + model->schema->concepts[model->network.concepts[head]].column,
+                   sizeof(float) * heads->widths[head]);
+        sample->target_count++;
+    }
+}

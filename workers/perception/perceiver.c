@@ -1,0 +1,120 @@
+#include "workers/perception/perceiver.h"
+
+#include "workers/data/parallel.h"
+#include "workers/perception/observe.h"
+
+enum {
+    RUN_IMAGES = 2048,   /* on a device at one time */
+    FILES_A_THREAD = 32, /* decoded, then perceived */
+};
+
+struct perceiver {
+    struct model *model;
+    struct nn_engine *engine;
+    int threads;
+};
+
+struct perceiver *perceiver_open(const char *model_path, enum nn_device device, int threads,
+                                 GError **error)
+{
+    g_autoptr(Perceiver) perceiver = g_new0(struct perceiver, 1);
+    struct nn_options options = {.device = device, .threads = threads};
+    perceiver->threads = threads;
+    if (!(perceiver->model = model_load(model_path, error)) ||
+        !(perceiver->engine = nn_engine_create(&perceiver->model->network.graph, options, error)) ||
+        !nn_write(perceiver->engine, NN_AVERAGE, perceiver->model->weights, error))
+        return NULL;
+    return g_steal_pointer(&perceiver);
+}
+
+void perceiver_destroy(struct perceiver *perceiver)
+{
+    if (!perceiver)
+        return;
+    nn_engine_destroy(perceiver->engine);
+    model_destroy(perceiver->model);
+    g_free(perceiver);
+}
+
+const struct schema *perceiver_schema(const struct perceiver *perceiver)
+{
+    return perceiver->model->schema;
+}
+
+struct image_size perceiver_size(const struct perceiver *perceiver)
+{
+    return (struct image_size){perceiver->model->recipe.width, perceiver->model->recipe.height};
+}
+
+bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, const uint32_t *images,
+                   size_t count, struct facts *facts, GError **error)
+{
+    for (size_t first = 0; first < count; first += RUN_IMAGES) {
+        size_t taken = MIN(count - first, RUN_IMAGES);
+        if (!nn_set_images(perceiver->engine,
+                           images ? rgb : rgb + first * image_bytes(perceiver_size(perceiver)),
+                           images ? images + first : NULL, taken, error) ||
+            !observe(perceiver->engine, perceiver->model, NULL, taken, facts, error))
+            return false;
+    }
+    return true;
+}
+
+/* A run of images that is being decoded: from files, or else from a data set. */
+struct decoding {
+    const struct perceiver *perceiver;
+    uint8_t *rgb;
+    char *const *paths;
+    struct image_size *sizes;
+    const struct dataset *dataset;
+    const uint32_t *images;
+};
+
+static bool decode(void *context, size_t item, GError **error)
+{
+    const struct decoding *run = context;
+    struct image_size size = perceiver_size(run->perceiver);
+    uint8_t *rgb = run->rgb + item * image_bytes(size);
+    if (run->paths)
+        return image_load(run->paths[item], size, rgb, &run->sizes[item], error);
+    return dataset_read(run->dataset, run->images[item], size.width, size.height, rgb, error);
+}
+
+static bool decode_and_run(struct perceiver *perceiver, struct decoding run, size_t count,
+                           struct facts *facts, GError **error)
+{
+    return parallel_each(count, (int)MIN((size_t)perceiver->threads, count), NULL, decode, &run,
+                         error) &&
+           perceiver_run(perceiver, run.rgb, NULL, count, facts, error);
+}
+
+bool perceiver_run_files(struct perceiver *perceiver, char *const *paths, size_t count,
+                         perceiver_sink *sink, void *context, GError **error)
+{
+    size_t room = MIN(count, (size_t)FILES_A_THREAD * perceiver->threads);
+    g_autofree uint8_t *rgb = g_malloc_n(room, image_bytes(perceiver_size(perceiver)));
+    g_autofree struct image_size *sizes = g_new(struct image_size, room);
+    g_autoptr(Facts) facts = facts_create(perceiver_schema(perceiver));
+    for (size_t first = 0; first < count; first += room) {
+        struct decoding run = {perceiver, rgb, .paths = paths + first, .sizes = sizes};
+        facts_clear(facts);
+        if (!decode_and_run(perceiver, run, MIN(count - first, room), facts, error) ||
+            !sink(context, run.paths, sizes, facts, error))
+            return false;
+    }
+    return true;
+}
+
+bool perceiver_run_dataset(struct perceiver *perceiver, const struct dataset *dataset,
+                           const uint32_t *images, size_t count, struct facts *facts,
+                           GError **error)
+{
+    size_t room = MIN(count, (size_t)FILES_A_THREAD * perceiver->threads);
+    g_autofree uint8_t *rgb = g_malloc_n(room, image_bytes(perceiver_size(perceiver)));
+    for (size_t first = 0; first < count; first += room) {
+        struct decoding run = {perceiver, rgb, .dataset = dataset, .images = images + first};
+        if (!decode_and_run(perceiver, run, MIN(count - first, room), facts, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,18 @@
+/* The averaged model as a teacher: it labels a lesson of unlabelled images, unaugmented, and the
+ * student then trains on strongly augmented views of them.
+ *
+ * The teacher passes on only what it is sure of. A doubtful object becomes a place where nothing is
+ * taught, and a doubtful value stays unknown.
+ */
+#ifndef WORKERS_PERCEPTION_TEACHER_H
+#define WORKERS_PERCEPTION_TEACHER_H
+
+#include "workers/perception/group.h"
+#include "workers/perception/model.h"
+
+/* Writes [count][slots][object_width] floats in the form that augment_targets takes, for positions
+ * in the engine's list of images. Collective: the ranks share out the images. */
+bool teacher_label(struct nn_engine *engine, const struct model *model, const struct group *group,
+                   const uint32_t *images, size_t count, float *labels, GError **error);
+
+#endif

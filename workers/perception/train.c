@@ -1,0 +1,257 @@
+#include "workers/perception/train.h"
+
+#include "workers/perception/calibrate.h"
+#include "workers/perception/observe.h"
+#include "workers/perception/schedule.h"
+#include "workers/perception/trainer.h"
+#include "workers/perception/world.h"
+
+enum {
+    REPORT_STEPS = 20, /* between looks at the loss, the clock and the wish to stop */
+    CHECKPOINT_SECONDS = 30,
+    MAX_WITHHELD = 300,
+    MAX_WORLD_IMAGES = 400,
+};
+
+/* The withheld labels calibrate the model at this share of the run, then join the training. */
+#define CALIBRATE_AT 0.75
+
+static double now(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+static bool leads(const struct train_request *request)
+{
+    return !request->group || request->group->rank == 0;
+}
+
+static bool diverged(const struct trainer *trainer, const char *what, GError **error)
+{
+    const char *checkpoint = trainer->request->checkpoint;
+    bool kept = checkpoint && g_file_test(checkpoint, G_FILE_TEST_EXISTS);
+    return error_failed(error,
+                        "training diverged: the %s became NaN or infinite by step %" G_GINT64_FORMAT
+                        "; lower rate and muon_rate%s%s",
+                        what, trainer->step, kept ? ". The last good checkpoint is " : "",
+                        kept ? checkpoint : "");
+}
+
+bool trainer_read(const struct trainer *trainer, enum nn_block block, float *values, GError **error)
+{
+    if (!nn_read(trainer->engine, block, values, error))
+        return false;
+    for (size_t i = 0; i < trainer->model->network.graph.parameter_count; i++)
+        if (!isfinite(values[i]))
+            return diverged(trainer, "weights", error);
+    return true;
+}
+
+static bool identify(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    struct hash from = {""}, data = dataset_hash(request->dataset);
+    struct hash pool = hash_bytes(request->images, request->image_count * sizeof *request->images);
+    if (request->from && !hash_file(request->from, &from, error))
+        return false;
+    g_autoptr(json_t) inputs = json_pack("[i o s s I I f s]", PERCEPTION_VERSION,
+                                         settings_dump(recipe_settings, request->recipe), data.text,
+                                         pool.text, (json_int_t)request->labelled,
+                                         (json_int_t)request->seed, request->minutes, from.text);
+    trainer->identity = hash_json(inputs);
+    return true;
+}
+
+static bool make_model(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    trainer->model = model_create(request->recipe, trainer->labels->schema, request->seed, error);
+    if (!trainer->model)
+        return false;
+    struct nn_graph *graph = &trainer->model->network.graph;
+    for (size_t scene = 0; scene < request->labelled; scene++)
+        graph->max_targets = MAX(graph->max_targets, facts_objects_in(trainer->labels, scene));
+    if (!request->from)
+        return true;
+    g_autoptr(Model) source = model_load(request->from, error);
+    if (!source)
+        return false;
+    if (model_adopt(trainer->model, source, error))
+        return true;
+    g_prefix_error(error, "%s: ", request->from);
+    return false;
+}
+
+static bool start_engine(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    const struct group *group = request->group;
+    struct nn_options options = {
+        .device = request->device,
+        .threads = request->threads,
+        .gpu = group ? group->local_rank : 0,
+        .batch = trainer->feed->count,
+        .reducer = group && group->size > 1 ? &group->reducer : NULL,
+    };
+    size_t used =
+        request->recipe->unlabelled == UNLABELLED_IGNORE ? request->labelled : request->image_count;
+    struct image_size size = {request->recipe->width, request->recipe->height};
+    return (trainer->engine = nn_engine_create(&trainer->model->network.graph, options, error)) &&
+           nn_write(trainer->engine, NN_WEIGHTS, trainer->model->weights, error) &&
+           nn_write(trainer->engine, NN_AVERAGE, trainer->model->weights, error) &&
+           (trainer->pixels = pixels_open(request->dataset, size, request->images, used,
+                                          request->cache, request->threads, error)) &&
+           nn_set_images(trainer->engine, trainer->pixels->rgb, request->images, used, error);
+}
+
+static bool set_up(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    if (request->labelled == 0)
+        return error_input(error, "training needs at least one labelled image");
+    trainer->labels =
+        facts_select(dataset_truth(request->dataset), request->images, request->labelled);
+    trainer->withheld =
+        MIN((size_t)(request->recipe->calibration_share * (double)request->labelled), MAX_WITHHELD);
+    if (!identify(trainer, error) || !make_model(trainer, error) ||
+        !(trainer->feed = feed_create(trainer->model, trainer->labels, request->image_count,
+                                      request->seed, request->group, error)) ||
+        !start_engine(trainer, error))
+        return false;
+    /* A checkpoint appears only after a report, which no rank passes before all have been here. */
+    return !request->checkpoint || !g_file_test(request->checkpoint, G_FILE_TEST_EXISTS) ||
+           checkpoint_load(trainer, error);
+}
+
+/* Perceives the last `count` labelled images, and hands them with their labels to `fit`. */
+static bool fit_on_labels(struct trainer *trainer, size_t count,
+                          void (*fit)(struct model *, const struct facts *, const struct facts *),
+                          GError **error)
+{
+    g_autofree uint32_t *images = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        images[i] = (uint32_t)(trainer->labels->scene_count - count + i);
+    g_autoptr(Facts) truth = facts_select(trainer->labels, images, count);
+    g_autoptr(Facts) predicted = facts_create(truth->schema);
+    if (!observe(trainer->engine, trainer->model, images, count, predicted, error))
+        return false;
+    fit(trainer->model, truth, predicted);
+    return true;
+}
+
+static void fit_world(struct model *model, const struct facts *truth, const struct facts *predicted)
+{
+    world_fit(truth, predicted, model->world);
+}
+
+static bool take_step(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    struct feed *feed = trainer->feed;
+    if (trainer->withheld > 0 && trainer->share >= CALIBRATE_AT) {
+        if (!fit_on_labels(trainer, trainer->withheld, calibrate, error))
+            return false;
+        trainer->withheld = 0;
+    }
+    struct nn_update update =
+        schedule_update(request->recipe, trainer->step, trainer->share, request->from != NULL);
+    return feed_next(feed, trainer->engine, trainer->step, trainer->share, trainer->withheld,
+                     error) &&
+           nn_train(trainer->engine, feed->samples, feed->targets, &update, error);
+}
+
+/* What the ranks agree on at a report. Times are rank 0's. */
+struct report {
+    double loss, time;
+    bool stop;
+};
+
+static bool make_report(struct trainer *trainer, int steps, struct report *report, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    double losses[NN_LOSS_COUNT];
+    if (!nn_take_losses(trainer->engine, losses, error))
+        return false;
+    double sums[] = {losses[NN_LOSS_TOTAL] / steps, leads(request) ? now() : 0};
+    group_sum(request->group, sums, G_N_ELEMENTS(sums));
+    if (!isfinite(sums[0]))
+        return diverged(trainer, "loss", error);
+    double stops = request->on_progress &&
+                   !request->on_progress(request->context, MIN(trainer->share, 1), sums[0]);
+    group_sum(request->group, &stops, 1);
+    *report = (struct report){sums[0], sums[1], stops > 0};
+    return true;
+}
+
+/* Rank 0 writes; the others wait, since a launcher ends the job when its first rank exits. */
+static bool save_together(struct trainer *trainer, GError **error)
+{
+    double failures = leads(trainer->request) && !checkpoint_save(trainer, error);
+    group_sum(trainer->request->group, &failures, 1);
+    return failures == 0 ||
+           (leads(trainer->request) ? false : error_failed(error, "rank 0 could not checkpoint"));
+}
+
+/* With a time limit, the share advances at the pace that would end the run on time, which is
+ * worked out afresh at each report. `deadline` is on rank 0's clock. */
+static bool run_steps(struct trainer *trainer, double deadline, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    int64_t total = recipe_steps(request->recipe, request->image_count), first = trainer->step;
+    double clock[] = {leads(request) ? now() : 0, leads(request) ? deadline : 0}, pace = 0;
+    group_sum(request->group, clock, G_N_ELEMENTS(clock));
+    double started = clock[0], saved = started;
+    for (int steps = 1; trainer->share < 1; steps++) {
+        if (!take_step(trainer, error))
+            return false;
+        trainer->step++;
+        trainer->share =
+            request->minutes > 0 ? trainer->share + pace : (double)trainer->step / (double)total;
+        bool unpaced = request->minutes > 0 && pace == 0;
+        if (trainer->step % REPORT_STEPS != 0 && trainer->share < 1 && !unpaced)
+            continue;
+        struct report report = {0};
+        if (!make_report(trainer, steps, &report, error))
+            return false;
+        steps = 0;
+        double step_time = (report.time - started) / (double)(trainer->step - first);
+        pace = (1 - trainer->share) * step_time / MAX(clock[1] - report.time, step_time);
+        if (request->checkpoint && (report.stop || report.time - saved > CHECKPOINT_SECONDS)) {
+            if (!save_together(trainer, error))
+                return false;
+            saved = report.time;
+        }
+        if (report.stop && trainer->share < 1)
+            return error_failed(error, "training was stopped at step %" G_GINT64_FORMAT,
+                                trainer->step);
+    }
+    return true;
+}
+
+static bool finish(struct trainer *trainer, GError **error)
+{
+    struct model *model = trainer->model;
+    return trainer_read(trainer, NN_AVERAGE, model->weights, error) &&
+           fit_on_labels(trainer, MIN(trainer->labels->scene_count, MAX_WORLD_IMAGES), fit_world,
+                         error) &&
+           model_save(model, trainer->request->out, error);
+}
+
+bool train_model(const struct train_request *request, GError **error)
+{
+    struct trainer trainer = {.request = request};
+    double started = now();
+    bool done = set_up(&trainer, error);
+    if (done) {
+        /* Decoding the images counts towards a time limit, but gets at most half of it. */
+        double allowed = 60 * request->minutes * (1 - trainer.share);
+        done = run_steps(&trainer, MAX(started + allowed, now() + allowed / 2), error) &&
+               (!leads(request) || finish(&trainer, error));
+    }
+    nn_engine_destroy(trainer.engine);
+    feed_destroy(trainer.feed);
+    model_destroy(trainer.model);
+    pixels_close(trainer.pixels);
+    facts_destroy(trainer.labels);
+    return done;
+}
