@@ -64,7 +64,7 @@ static void targets_move_with_the_pixels(void **state G_GNUC_UNUSED)
 
 static void a_deck_deals_each_card_once_a_pass(void **state G_GNUC_UNUSED)
 {
-    struct deck deck = {7, 0}, resumed = {7, 0};
+    struct deck deck = {.seed = 7}, resumed = {.seed = 7};
     for (uint64_t pass = 0; pass < 3; pass++) {
         uint64_t seen = 0;
         for (uint64_t i = 0; i < 40; i++)
