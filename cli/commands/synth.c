@@ -4,6 +4,7 @@
 
 #include "base/cores.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "workers/data/synth.h"
 
 static char *count_text, *val_text, *seed_text, *folder;
@@ -16,17 +17,6 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-/* Leaves *number alone if the option was not given. */
-static bool read_number(const char *option, const char *text, guint64 low, guint64 high,
-                        guint64 *number, GError **error)
-{
-    return !text || g_ascii_string_to_unsigned(text, 10, low, high, number, NULL) ||
-           error_input(error,
-                       "--%s must be a whole number from %" G_GUINT64_FORMAT
-                       " to %" G_GUINT64_FORMAT ", not '%s'",
-                       option, low, high, text);
-}
-
 static bool run(char **operands, GError **error)
 {
     if (strcmp(operands[0], "clevr") != 0)
@@ -34,9 +24,9 @@ static bool run(char **operands, GError **error)
     if (!folder)
         return error_input(error, "say where the data set goes with --out DIR");
     guint64 count = 1000, val = 0, seed = 0;
-    if (!read_number("count", count_text, 1, DATASET_MAX_IMAGES, &count, error) ||
-        !read_number("val", val_text, 0, DATASET_MAX_IMAGES - count, &val, error) ||
-        !read_number("seed", seed_text, 0, G_MAXUINT64, &seed, error))
+    if (!option_whole("count", count_text, 1, DATASET_MAX_IMAGES, &count, error) ||
+        !option_whole("val", val_text, 0, DATASET_MAX_IMAGES - count, &val, error) ||
+        !option_whole("seed", seed_text, 0, G_MAXUINT64, &seed, error))
         return false;
     struct synth_request request = {folder, {count, val}, seed, cores_available()};
     if (!synth_write(&request, error))
