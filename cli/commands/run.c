@@ -1,0 +1,133 @@
+/* groundwork run: carries out a job file, or what is left of it. */
+#include <unistd.h>
+
+#include "cli/campaign.h"
+#include "cli/command.h"
+#include "cli/digest.h"
+#include "coordinator/folder.h"
+#include "coordinator/hosts.h"
+#include "coordinator/status.h"
+#include "coordinator/task_log.h"
+#include "proto/process.h"
+#include "proto/tree.h"
+#include "workers/runtime/kinds.h"
+
+enum { FAILURES_SHOWN = 3, LOG_LINES_SHOWN = 8, WORKERS_UNSET = G_MININT };
+
+static char *folder, *cache, *launcher, *hostfile, *listen_address, **overrides;
+static int workers = WORKERS_UNSET;
+
+static const GOptionEntry options[] = {
+    {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, "The run folder (default runs/JOB)", "DIR"},
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &overrides, "Override a key of the job",
+     "KEY=VALUE"},
+    {"workers", 0, 0, G_OPTION_ARG_INT, &workers,
+     "Workers on each node (default one a core; 0 waits for 'worker --join')", "N"},
+    {"cache", 0, 0, G_OPTION_ARG_FILENAME, &cache, "Share models and facts with other runs", "DIR"},
+    {"launcher", 0, 0, G_OPTION_ARG_STRING, &launcher,
+     "local, srun (the default in a Slurm allocation) or mpirun", "NAME"},
+    {"hostfile", 0, 0, G_OPTION_ARG_FILENAME, &hostfile, "Start workers on these hosts with mpirun",
+     "FILE"},
+    {"listen", 0, 0, G_OPTION_ARG_STRING, &listen_address,
+     "The address or interface for workers (default loopback, unless other hosts are launched)",
+     "ADDRESS"},
+    {0},
+};
+
+static bool describe(const struct campaign *campaign, GError **error)
+{
+    g_autoptr(json_t) job = job_resolved(campaign->job);
+    g_autoptr(json_t) about = json_pack("{ss so ss sO}", "build", kinds_build(), "job",
+                                        tree_string(campaign->job->source), "scale",
+                                        campaign->job->scale, "data", campaign->data);
+    return folder_describe(folder, campaign->graph, about, error) &&
+           tree_write(folder, "job.json", job, error);
+}
+
+static bool report_failures(const struct run_summary *summary, GError **error)
+{
+    g_autoptr(json_t) status = status_read(folder, NULL);
+    const json_t *failed = json_object_get(status, "failed");
+    for (size_t i = 0; i < MIN(json_array_size(failed), FAILURES_SHOWN); i++) {
+        const json_t *task = json_array_get(failed, i);
+        g_auto(GStrv) log = task_log_read(folder, tree_text(task, "id"), NULL);
+        int lines = log ? (int)g_strv_length(log) : 0;
+        fprintf(stderr, "\nThe log of %s (%.8s) ends:\n", tree_text(task, "label"),
+                tree_text(task, "id"));
+        for (int line = MAX(lines - LOG_LINES_SHOWN, 0); line < lines; line++)
+            fprintf(stderr, "  %s\n", log[line]);
+    }
+    return error_failed(error,
+                        "%zu tasks failed and %zu more depended on them; 'groundwork status %s' "
+                        "lists them, and running the job again retries them",
+                        summary->failed, summary->blocked, folder);
+}
+
+static bool conclude(const struct ledger *ledger, const struct run_summary *summary, GError **error)
+{
+    if (!digest_results(ledger, stdout, error))
+        return false;
+    printf("Results: %s/results.csv\n", folder);
+    fflush(stdout);
+    fprintf(stderr, "Ran %zu tasks and reused %zu in %.1f s", summary->ran, summary->reused,
+            summary->seconds);
+    if (summary->ran > 0)
+        fprintf(stderr, "; %d workers, cores %.0f%% busy", summary->workers, 100 * summary->busy);
+    fputc('\n', stderr);
+    return summary->failed == 0 || report_failures(summary, error);
+}
+
+static bool run_locked(const struct campaign *campaign, struct launch **launch, double started,
+                       GError **error)
+{
+    process_catch_stops();
+    g_autoptr(Ledger) ledger = ledger_read(folder, cache, campaign->graph, error);
+    if (!ledger || !describe(campaign, error) || !ledger_begin(ledger, error))
+        return false;
+    g_autofree char *pixels = cache ? g_build_filename(ledger->store->root, "pixels", NULL) : NULL;
+    struct coordination request = {
+        ledger, *launch, campaign->options, listen_address, kinds_build(), pixels, started};
+    struct run_summary summary;
+    bool settled = coordinator_run(&request, &summary, error);
+    g_clear_pointer(launch, launch_destroy);
+    if (!settled)
+        digest_results(ledger, NULL, NULL); /* what there is so far, if the disk allows */
+    return settled && conclude(ledger, &summary, error);
+}
+
+static bool run(char **operands, GError **error)
+{
+    double started = process_now();
+    if (workers != WORKERS_UNSET && (workers < 0 || workers > HOSTS_MAX_CORES))
+        return error_input(error, "--workers must be from 0 to %d", HOSTS_MAX_CORES);
+    if (!folder)
+        folder = campaign_default_folder(operands[0]);
+    if (!folder_check_usable(folder, error) || (cache && !folder_check_name(cache, error)))
+        return false;
+    g_autoptr(Launch) launch =
+        launch_plan(&(struct launch_options){launcher, hostfile, workers}, folder, error);
+    if (!launch)
+        return false;
+    g_autoptr(Campaign) campaign =
+        campaign_load(operands[0], overrides, launch_is_local(launch) && workers != 0, error);
+    int lock = campaign ? folder_lock(folder, error) : -1;
+    if (lock < 0)
+        return false;
+    bool done = run_locked(campaign, &launch, started, error);
+    close(lock);
+    return done;
+}
+
+const struct command command_run = {
+    .name = "run",
+    .operands = "JOB",
+    .summary = "Run a job's grid of models, rules and reasoners, or what is left of it",
+    .examples =
+        "  groundwork run quickstart\n"
+        "  groundwork run my.yaml --out runs/my --set 'supervision=[1%,15%]'\n"
+        "  groundwork run table1 --set scale=paper --hostfile hosts --cache /scratch/cache\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,14 @@
+groundwork_library(coordinator USES gw_proto PACKAGES yaml-0.1)
+
+# The shipped jobs are compiled in, so that they run by name wherever the program is installed.
+file(GLOB jobs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jobs/*.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${jobs})
+set(table "")
+foreach(file ${jobs})
+  cmake_path(GET file STEM name)
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND table "{\"${name}\", (const unsigned char[]){${bytes}0}},\n")
+endforeach()
+file(CONFIGURE OUTPUT shipped.inc CONTENT "${table}")
+target_include_directories(gw_coordinator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,1 @@
+groundwork_library(proto USES gw_logic PACKAGES libzmq msgpack)
