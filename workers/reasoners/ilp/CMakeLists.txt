@@ -1,0 +1,1 @@
+groundwork_library(ilp USES gw_logic)
