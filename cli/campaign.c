@@ -3,9 +3,17 @@
 #include <string.h>
 
 #include "coordinator/grid.h"
+#include "workers/data/study.h"
+#include "workers/perception/recipe.h"
+#include "workers/reasoners/reasoner.h"
+#include "workers/runtime/plan/planner.h"
 #include "workers/runtime/tasks/drill.h"
 
 static const struct job_section sections[] = {
+    {SECTION_STUDY, false, JOB_SWEPT, study_settings},
+    {SECTION_MODEL, true, JOB_SWEPT, recipe_settings},
+    {SECTION_GRID, false, JOB_AXES, planner_axes},
+    {SECTION_REASONING, true, JOB_SWEPT, reasoner_settings},
     {"run", false, JOB_FIXED, run_settings},
     {"drill", true, JOB_FIXED, drill_settings},
     {0},
@@ -17,19 +25,43 @@ const struct job_vocabulary campaign_vocabulary = {
     .path_keys = (const char *const[]){"data", "predictions", NULL},
 };
 
+static bool plan_study(struct campaign *campaign, bool runs_here, GError **error)
+{
+    g_autoptr(json_t) swept = grid_swept(campaign->job);
+    g_autoptr(Planner) planner = planner_create(campaign->graph, swept, runs_here);
+    if (!grid_walk(campaign->job, planner_add, planner, error))
+        return false;
+    campaign->data = planner_describe_data(planner);
+    return campaign->graph->task_count > 0 ||
+           error_input(error, "%s: with true facts and no rules there is nothing to do",
+                       campaign->job->source);
+}
+
+static bool plan_drill(struct campaign *campaign, const json_t *drill, GError **error)
+{
+    const json_t *rule = json_array_get(json_object_get(campaign->job->values, "rules"), 0);
+    if (rule) {
+        error_input(error, "a job with a drill section runs only drills, so it cannot have rules");
+        return job_blame(campaign->job, rule, error);
+    }
+    campaign->data = json_array();
+    return drill_plan(drill, campaign->graph, error);
+}
+
 struct campaign *campaign_load(const char *path, char *const *overrides, bool runs_here,
                                GError **error)
 {
-    (void)runs_here;
+
     g_autoptr(Campaign) campaign = g_new0(struct campaign, 1);
     campaign->graph = graph_create();
-    campaign->data = json_array();
+
     if (!(campaign->job = job_load(path, overrides, &campaign_vocabulary, error)))
         return NULL;
     g_autoptr(json_t) run = job_fixed(campaign->job, "run");
     g_autoptr(json_t) drill = job_fixed(campaign->job, "drill");
     bool planned = settings_load(run_settings, run, &campaign->options, error) &&
-                   drill_plan(drill, campaign->graph, error);
+                   (json_object_size(drill) > 0 ? plan_drill(campaign, drill, error)
+                                                : plan_study(campaign, runs_here, error));
     return planned ? g_steal_pointer(&campaign) : NULL;
 }
 

@@ -18,7 +18,7 @@ static void add_perception(struct digest *digest, json_t *line, const json_t *re
     json_object_foreach (json_object_get(result, "metrics"), metric, value)
         if (g_str_has_prefix(metric, "accuracy."))
             table_add(digest->perception, line, metric + strlen("accuracy."), value);
-        else if (strcmp(metric, "detection_f1") == 0 || strcmp(metric, "scene_accuracy") == 0)
+        else if (strcmp(metric, "detection_f1") == 0)
             table_add(digest->perception, line, metric, value);
     if (!result)
         table_add(digest->perception, line, "detection_f1", NULL);

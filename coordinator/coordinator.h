@@ -31,7 +31,7 @@ struct run_summary {
     size_t ran, reused, failed, blocked;
     int workers;     /* the most that were there at once */
     double seconds;  /* since `started` */
-    double busy;     /* processor time spent on tasks, as a share of workers * seconds */
+    double busy;     /* processor time of tasks and coordinator, over workers * seconds */
     double occupied; /* the same for the time during which workers held tasks */
     double own_cpu;  /* processor seconds that the coordinator spent on scheduling */
 };

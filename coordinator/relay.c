@@ -19,7 +19,7 @@ static GBytes *read_chunk(int descriptor, uint64_t offset)
 
 static GBytes *read_stored_chunk(struct session *session, const struct task *task, uint64_t offset)
 {
-    g_autofree char *path = store_path(session->ledger->store, task->id.text, STORE_SHARD_FILE);
+    g_autofree char *path = store_path(session->ledger->store, task->id.text, SHARD_FILE);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     GBytes *chunk = descriptor < 0 ? NULL : read_chunk(descriptor, offset);
     if (!chunk && !session->fault)
@@ -77,7 +77,7 @@ static void wake_readers(struct session *session, uint32_t source, bool broken)
 static bool append_to_shard(struct attempt *producer, const char *bytes, size_t size,
                             GError **error)
 {
-    g_autofree char *path = g_build_filename(producer->work, STORE_SHARD_FILE, NULL);
+    g_autofree char *path = g_build_filename(producer->work, SHARD_FILE, NULL);
     if (producer->shard < 0 &&
         (producer->shard = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0)
         return error_errno(error, ERROR_FAILED, path);

@@ -60,7 +60,7 @@ void snapshot_summarise(struct session *session)
     summary->seconds = process_now() - session->request->started;
     summary->own_cpu = process_cpu_seconds() - session->cpu_before;
     double capacity = MAX(summary->workers, 1) * MAX(summary->seconds, 1e-6);
-    summary->busy = session->task_cpu / capacity;
+    summary->busy = (session->task_cpu + process_cpu_seconds()) / capacity;
     summary->occupied = session->task_seconds / capacity;
 }
 

@@ -10,8 +10,6 @@
 
 #include "base/error.h"
 
-#define STORE_SHARD_FILE "facts.shard"
-
 struct store {
     char *root; /* absolute */
     char *work; /* this run's work folders lie here */

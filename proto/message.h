@@ -8,6 +8,9 @@
 
 enum { PROTOCOL_VERSION = 1 };
 
+/* Where the coordinator keeps a stream, within the output of its task. */
+#define SHARD_FILE "facts.shard"
+
 /* The most bytes of a stream that one message carries. */
 enum { MESSAGE_CHUNK_BYTES = 1 << 20 };
 

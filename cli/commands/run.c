@@ -4,6 +4,7 @@
 #include "cli/campaign.h"
 #include "cli/command.h"
 #include "cli/digest.h"
+#include "cli/options.h"
 #include "coordinator/folder.h"
 #include "coordinator/hosts.h"
 #include "coordinator/status.h"
@@ -12,16 +13,16 @@
 #include "proto/tree.h"
 #include "workers/runtime/kinds.h"
 
-enum { FAILURES_SHOWN = 3, LOG_LINES_SHOWN = 8, WORKERS_UNSET = G_MININT };
+enum { FAILURES_SHOWN = 3, LOG_LINES_SHOWN = 8 };
 
 static char *folder, *cache, *launcher, *hostfile, *listen_address, **overrides;
-static int workers = WORKERS_UNSET;
+static char *workers_text;
 
 static const GOptionEntry options[] = {
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, "The run folder (default runs/JOB)", "DIR"},
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &overrides, "Override a key of the job",
      "KEY=VALUE"},
-    {"workers", 0, 0, G_OPTION_ARG_INT, &workers,
+    {"workers", 0, 0, G_OPTION_ARG_STRING, &workers_text,
      "Workers on each node (default one a core; 0 waits for 'worker --join')", "N"},
     {"cache", 0, 0, G_OPTION_ARG_FILENAME, &cache, "Share models and facts with other runs", "DIR"},
     {"launcher", 0, 0, G_OPTION_ARG_STRING, &launcher,
@@ -98,8 +99,10 @@ static bool run_locked(const struct campaign *campaign, struct launch **launch, 
 static bool run(char **operands, GError **error)
 {
     double started = process_now();
-    if (workers != WORKERS_UNSET && (workers < 0 || workers > HOSTS_MAX_CORES))
-        return error_input(error, "--workers must be from 0 to %d", HOSTS_MAX_CORES);
+    guint64 count = 0;
+    if (!option_whole("workers", workers_text, 0, HOSTS_MAX_CORES, &count, error))
+        return false;
+    int workers = workers_text ? (int)count : -1;
     if (!folder)
         folder = campaign_default_folder(operands[0]);
     if (!folder_check_usable(folder, error) || (cache && !folder_check_name(cache, error)))

@@ -3,20 +3,23 @@
 #include "workers/runtime/worker.h"
 #include "base/cores.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "coordinator/hosts.h"
 #include "workers/runtime/crew.h"
+#include "workers/runtime/tasks/training.h"
 
-static char *folder, *crew, *gpu;
-static int workers, seat, gpus;
-static double wait_seconds = 300;
+static char *folder, *crew, *gpu, *work, *workers_text, *wait_text;
+static int seat, gpus;
 static gboolean srun;
 
 static const GOptionEntry options[] = {
     {"join", 0, 0, G_OPTION_ARG_FILENAME, &folder, "The folder of the run", "DIR"},
-    {"workers", 0, 0, G_OPTION_ARG_INT, &workers, "How many workers (default one a core)", "N"},
-    {"wait", 0, 0, G_OPTION_ARG_DOUBLE, &wait_seconds,
+    {"workers", 0, 0, G_OPTION_ARG_STRING, &workers_text, "How many workers (default one a core)",
+     "N"},
+    {"wait", 0, 0, G_OPTION_ARG_STRING, &wait_text,
      "How long to wait for a coordinator to start or come back (default 300)", "SECONDS"},
     {"srun", 0, 0, G_OPTION_ARG_NONE, &srun, "Start training groups with srun, not mpirun", NULL},
+    {"train", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &work, NULL, NULL},
     {"crew", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &crew, NULL, NULL},
     {"seat", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &seat, NULL, NULL},
     {"gpus", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &gpus, NULL, NULL},
@@ -26,15 +29,18 @@ static const GOptionEntry options[] = {
 
 static bool run(char **operands G_GNUC_UNUSED, GError **error)
 {
+    if (work)
+        return rank_main(work, training_rank, error);
     if (!folder)
         return error_input(error, "say which run to work for with --join DIR");
-    if (workers < 0 || workers > HOSTS_MAX_CORES)
-        return error_input(error, "--workers must be from 1 to %d", HOSTS_MAX_CORES);
+    guint64 workers = cores_available();
+    double wait_seconds = 300;
+    if (!option_whole("workers", workers_text, 1, HOSTS_MAX_CORES, &workers, error) ||
+        !option_real("wait", wait_text, 0, 1e7, &wait_seconds, error))
+        return false;
     if (crew)
-        return worker_run(&(struct seat){folder, crew, seat, workers, gpus, gpu, srun}, error);
-    return crew_run(
-        &(struct crew_options){folder, workers ? workers : cores_available(), wait_seconds, srun},
-        error);
+        return worker_run(&(struct seat){folder, crew, seat, (int)workers, gpus, gpu, srun}, error);
+    return crew_run(&(struct crew_options){folder, (int)workers, wait_seconds, srun}, error);
 }
 
 const struct command command_worker = {

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "proto/process.h"
-#include "workers/runtime/kinds.h"
+#include "workers/nn/device.h"
 #include "workers/runtime/link.h"
 
 enum { TICK_MS = 50 };
@@ -48,7 +48,7 @@ static bool await_contact(struct crew *crew, GError **error)
 /* Slurm names the allocation's devices in CUDA_VISIBLE_DEVICES; without it they are numbered. */
 static void find_gpus(struct crew *crew)
 {
-    int count = crew->contact.tasks_per_gpu > 0 ? kinds_gpu_count() : 0;
+    int count = crew->contact.tasks_per_gpu > 0 ? nn_device_gpu_count() : 0;
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     g_auto(GStrv) named = g_strsplit(visible ? visible : "", ",", 0);
     crew->gpu_count = MIN(count, crew->options->workers);
@@ -62,6 +62,7 @@ static bool start_member(struct crew *crew, int index, GError **error)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "OMP_NUM_THREADS", "1", TRUE);
+    environment = g_environ_setenv(environment, "OMP_THREAD_LIMIT", "1", TRUE);
     environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", TRUE);
     g_ptr_array_add(argv, file_beside_program("groundwork"));
     process_add(argv, "worker");

@@ -2,14 +2,21 @@
 
 #include <string.h>
 
+#include "workers/perception/train.h"
+#include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/drill.h"
+#include "workers/runtime/tasks/importing.h"
+#include "workers/runtime/tasks/perceiving.h"
+#include "workers/runtime/tasks/reasoning.h"
+#include "workers/runtime/tasks/training.h"
 
 static const struct {
     const char *name;
     errand_function *function;
 } kinds[] = {
-    {"drill", drill_run},
-    {"feed", drill_feed},
+    {"decode", training_decode}, {"train", training_run},     {"perceive", perceiving_run},
+    {"import", importing_run},   {"score", perceiving_score}, {"reason", reasoning_run},
+    {"drill", drill_run},        {"feed", drill_feed},
 };
 
 errand_function *kinds_find(const char *kind, GError **error)
@@ -23,10 +30,8 @@ errand_function *kinds_find(const char *kind, GError **error)
 
 const char *kinds_build(void)
 {
-    return GROUNDWORK_VERSION;
-}
-
-int kinds_gpu_count(void)
-{
-    return 0;
+    static char text[64];
+    g_snprintf(text, sizeof text, "%s (perception %d, reasoners %d)", GROUNDWORK_VERSION,
+               PERCEPTION_VERSION, REASONER_VERSION);
+    return text;
 }

@@ -10,6 +10,4 @@ errand_function *kinds_find(const char *kind, GError **error);
  */
 const char *kinds_build(void);
 
-int kinds_gpu_count(void);
-
 #endif

@@ -204,6 +204,7 @@ bool link_next_task(struct link *link, struct message *task, GError **error)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->mutex);
     link->attempt = 0;
     link->share = 0;
+    link->held = false;
     while (link->tasks.length == 0 && !link->finished && !link_is_stopping(link))
         pump(link, WAIT_MS);
     if (link->finished)
@@ -237,7 +238,7 @@ void link_set_share(struct link *link, double share)
     link->share = share;
 }
 
-void link_hold(struct link *link, bool held)
+void link_hold(struct link *link)
 {
-    link->held = held;
+    link->held = true;
 }

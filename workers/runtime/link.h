@@ -33,8 +33,9 @@ bool link_send(struct link *link, const struct message *message, GError **error)
 /* How far the running task has come, from 0 to 1, for the next heartbeat. */
 void link_set_share(struct link *link, double share);
 
-/* While held, a stop does not end the process, and the holder watches link_is_stopping instead. */
-void link_hold(struct link *link, bool held);
+/* For the rest of the running task a stop does not end the process, and the task watches
+ * link_is_stopping instead. */
+void link_hold(struct link *link);
 bool link_is_stopping(const struct link *link);
 
 #endif

@@ -94,7 +94,7 @@ json_t *drill_feed(struct errand *errand, GError **error)
             return NULL;
         link_set_share(errand->link, (double)first / scenes);
     }
-    return json_object();
+    return json_pack("{ss}", "file", SHARD_FILE);
 }
 
 static void add_to_checksum(void *context, const struct facts *facts, const uint64_t *keys)

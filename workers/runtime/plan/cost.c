@@ -1,0 +1,37 @@
+#include "workers/runtime/plan/cost.h"
+
+/* Seconds for one image in a training step, at 240 x 160 and in the paper's network. */
+static const double DEFAULT_STEP = 1 / 400.0, PAPER_STEP = 0.15, GPU_SPEED_UP = 30;
+
+static double step_seconds(const struct recipe *recipe, bool gpu)
+{
+    double pixels = (double)recipe->width * recipe->height;
+    double seconds = recipe->preset == PRESET_PAPER ? PAPER_STEP * pixels / (64 * 64)
+                                                    : DEFAULT_STEP * pixels / (240 * 160);
+    return gpu ? seconds / GPU_SPEED_UP : seconds;
+}
+
+double cost_of_decoding(void)
+{
+    return 0.002;
+}
+
+double cost_of_importing(void)
+{
+    return 2e-5;
+}
+
+double cost_of_perceiving(const struct recipe *recipe, bool gpu)
+{
+    return cost_of_decoding() + recipe->views * step_seconds(recipe, gpu) / 3;
+}
+
+double cost_of_training(const struct recipe *recipe, size_t pool, bool gpu)
+{
+    return 0.2 + (double)recipe_steps(recipe, pool) * recipe->batch * step_seconds(recipe, gpu);
+}
+
+double cost_of_reasoning(size_t images)
+{
+    return 0.02 + 4e-5 * (double)images;
+}

@@ -1,0 +1,41 @@
+/* One study as the planner uses it: its sets of images, each worked out once, and the pieces in
+ * which they are perceived. */
+#ifndef WORKERS_RUNTIME_PLAN_SOURCE_H
+#define WORKERS_RUNTIME_PLAN_SOURCE_H
+
+#include "workers/data/study.h"
+
+struct sample {
+    struct image_set *set;
+    json_t *packed; /* by inputs_pack_set */
+};
+
+struct source {
+    struct study *study;
+    json_t *settings; /* what a worker opens the same study with */
+    GHashTable *rules, *samples, *cohorts;
+};
+
+/* Keeps a reference to `settings`. */
+struct source *source_open(json_t *settings, GError **error);
+void source_destroy(struct source *source); /* accepts NULL */
+
+/* All that follows is owned by the source. */
+
+const struct rule *source_rule(struct source *source, const char *text, GError **error);
+
+const struct sample *source_held_out(struct source *source, int fold);
+const struct sample *source_test(struct source *source, const struct rule *rule, int fold,
+                                 GError **error);
+const struct sample *source_train(struct source *source, const struct rule *rule, int seed,
+                                  int fold, int size, GError **error);
+
+/* The pieces (of struct sample) that together hold a sample's images. Those that no earlier sample
+ * of this seed and fold had are cut into new pieces, so no model perceives an image twice. */
+const GPtrArray *source_pieces(struct source *source, const struct sample *sample, int seed,
+                               int fold);
+
+/* A hash of every image that has been asked for. */
+struct hash source_digest(const struct source *source);
+
+#endif

@@ -1,0 +1,163 @@
+#include "workers/runtime/tasks/inputs.h"
+
+#include <string.h>
+
+#include "proto/tree.h"
+
+/* Keys are below 2^53, which leaves the top bit for the label. */
+#define LABEL_BIT (UINT64_C(1) << 63)
+
+struct gathering {
+    struct image_set *wanted; /* by ascending key */
+    uint32_t *scenes;         /* for each of those, its scene in `facts` plus one, or 0 */
+    struct facts *facts;
+};
+
+const struct study *inputs_study(const json_t *inputs, GError **error)
+{
+    static json_t *open_settings;
+    static struct study *study;
+    json_t *settings = json_object_get(inputs, "study");
+    if (!study || !json_equal(settings, open_settings)) {
+        study_destroy(study);
+        json_decref(open_settings);
+        open_settings = json_incref(settings);
+        study = study_open(settings, error);
+    }
+    return study;
+}
+
+static bool changed(const struct study *study, GError **error)
+{
+    return error_input(error, "%s has changed since the run began, or differs on this host",
+                       study_options(study)->data);
+}
+
+json_t *inputs_pack_set(const struct study *study, const struct image_set *set)
+{
+    g_autofree uint64_t *words = g_new0(uint64_t, set->count + 1);
+    for (size_t i = 0; i < set->count; i++)
+        words[i] = set->keys[i] | (set->labels && set->labels[i] ? LABEL_BIT : 0);
+    g_autofree char *text = g_base64_encode((const guchar *)words, set->count * sizeof *words);
+    g_autoptr(ImageSet) images = study_union(study, &set, 1);
+    return json_pack("{ss ss}", "keys", text, "images", images->hash.text);
+}
+
+struct image_set *inputs_unpack_set(const struct study *study, const json_t *tree, GError **error)
+{
+    g_autoptr(ImageSet) set = g_new0(struct image_set, 1);
+    gsize size;
+    set->keys = (uint64_t *)(void *)g_base64_decode(tree_text(tree, "keys"), &size);
+    set->count = size / sizeof *set->keys;
+    set->labels = g_new0(bool, set->count + 1);
+    uint64_t largest = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        set->labels[i] = set->keys[i] & LABEL_BIT;
+        set->keys[i] &= ~LABEL_BIT;
+        largest = MAX(largest, set->keys[i]);
+    }
+    g_autoptr(Dataset) last = study_dataset(study, &largest, 1, NULL);
+    g_autoptr(ImageSet) images =
+        last ? study_union(study, (const struct image_set *[]){set}, 1) : NULL;
+    if (images && strcmp(images->hash.text, tree_text(tree, "images")) == 0)
+        return g_steal_pointer(&set);
+    changed(study, error);
+    return NULL;
+}
+
+const struct pool *inputs_pool(const json_t *inputs, GError **error)
+{
+    static struct pool *pool;
+    const json_t *named = json_object_get(inputs, "pool");
+    if (pool && strcmp(pool->hash.text, tree_text(named, "hash")) == 0)
+        return pool;
+    g_clear_pointer(&pool, pool_destroy);
+    const struct study *study = inputs_study(inputs, error);
+    int fold = tree_int(named, "fold");
+    if (!study ||
+        (fold < study_folds(study) && !(pool = study_pool(study, (uint64_t)tree_int(named, "seed"),
+                                                          fold, tree_text(named, "level"), error))))
+        return NULL;
+    if (pool && strcmp(pool->hash.text, tree_text(named, "hash")) == 0)
+        return pool;
+    changed(study, error);
+    return NULL;
+}
+
+struct facts *inputs_true_facts(const struct study *study, const struct image_set *set,
+                                GError **error)
+{
+    g_autoptr(Dataset) dataset = study_dataset(study, set->keys, set->count, error);
+    if (!dataset)
+        return NULL;
+    struct facts *facts = facts_create(study_schema(study));
+    for (size_t i = 0; i < set->count; i++)
+        facts_copy_scene(facts, dataset_truth(dataset), i);
+    return facts;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static uint32_t *scene_of(const struct gathering *gathering, uint64_t key)
+{
+    const struct image_set *wanted = gathering->wanted;
+    const uint64_t *found = bsearch(&key, wanted->keys, wanted->count, sizeof key, by_key);
+    return found ? &gathering->scenes[found - wanted->keys] : NULL;
+}
+
+static void keep_wanted(void *context, const struct facts *facts, const uint64_t *keys)
+{
+    struct gathering *gathering = context;
+    for (size_t i = 0; i < facts->scene_count; i++) {
+        uint32_t *scene = scene_of(gathering, keys[i]);
+        if (!scene || *scene)
+            continue;
+        facts_copy_scene(gathering->facts, facts, i);
+        *scene = (uint32_t)gathering->facts->scene_count;
+    }
+}
+
+struct gathering *inputs_gather(struct errand *errand, const struct study *study,
+                                const json_t *shards, const struct image_set *const *sets,
+                                size_t count, GError **error)
+{
+    g_autoptr(Gathering) gathering = g_new(struct gathering, 1);
+    gathering->wanted = study_union(study, sets, count);
+    gathering->scenes = g_new0(uint32_t, gathering->wanted->count);
+    gathering->facts = facts_create(study_schema(study));
+    g_autoptr(BatchReader) reader =
+        batch_reader_create(study_schema(study), keep_wanted, gathering);
+    size_t index;
+    json_t *shard;
+    json_array_foreach (shards, index, shard)
+        if (!errand_read_stream(errand, json_is_string(shard) ? json_string_value(shard) : "",
+                                reader, error))
+            return NULL;
+    if (gathering->facts->scene_count == gathering->wanted->count)
+        return g_steal_pointer(&gathering);
+    error_failed(error, "the shards hold facts about only %zu of the %zu images",
+                 gathering->facts->scene_count, gathering->wanted->count);
+    return NULL;
+}
+
+void gathering_destroy(struct gathering *gathering)
+{
+    if (!gathering)
+        return;
+    image_set_destroy(gathering->wanted);
+    facts_destroy(gathering->facts);
+    g_free(gathering->scenes);
+    g_free(gathering);
+}
+
+struct facts *gathering_select(const struct gathering *gathering, const struct image_set *set)
+{
+    struct facts *facts = facts_create(gathering->facts->schema);
+    for (size_t i = 0; i < set->count; i++)
+        facts_copy_scene(facts, gathering->facts, *scene_of(gathering, set->keys[i]) - 1);
+    return facts;
+}

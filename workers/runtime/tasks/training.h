@@ -1,0 +1,19 @@
+/* The tasks that make a model: `decode` fills part of the pixel cache, and `train` trains. */
+#ifndef WORKERS_RUNTIME_TASKS_TRAINING_H
+#define WORKERS_RUNTIME_TASKS_TRAINING_H
+
+#include "workers/data/study.h"
+#include "workers/runtime/ranks.h"
+
+#define TRAINING_MODEL_FILE "model.safetensors"
+
+/* Returns the first `count` images of the pool in ascending order, for the caller to free. Parts
+ * are cut from this order, so that the seeds of a grid share their decode tasks. */
+uint32_t *training_sorted_images(const struct pool *pool, size_t count);
+
+errand_function training_decode, training_run;
+
+/* What each rank of a train task does. */
+rank_function training_rank;
+
+#endif
