@@ -6,6 +6,8 @@
 #ifndef WORKERS_NN_CPU_CONV_H
 #define WORKERS_NN_CPU_CONV_H
 
+#include <glib.h>
+
 #include "workers/nn/graph.h"
 
 /* Kernels read whole vectors, so this many floats must be readable past the end of any array. */
@@ -29,7 +31,7 @@ enum cpu_method_kind { CPU_DIRECT, CPU_WINOGRAD, CPU_METHODS };
 struct cpu_method {
     /* `reverse` may be NULL. */
     void (*prepare)(const struct nn_layer *layer, const float *weights, float *filter,
-                    float *reverse);
+                    float *reverse, float *scratch);
     void (*forward)(const struct cpu_conv *conv);
     void (*backward)(const struct cpu_conv *conv); /* overwrites dy */
     /* Adds a filter's gradient to that of the weights, and zeroes it. */
@@ -59,22 +61,28 @@ static inline size_t winograd_pitch(size_t rows, size_t columns)
     return rows * cpu_padded(columns) | CPU_SLACK;
 }
 
+static inline size_t winograd_filter_pitch(size_t inputs, size_t outputs)
+{
+    return winograd_pitch(cpu_padded(inputs), outputs);
+}
+
 /* Floats in a filter, in its reverse and in its gradient. */
 static inline size_t cpu_filter_size(enum cpu_method_kind method, const struct nn_layer *layer)
 {
     if (method == CPU_WINOGRAD)
         return winograd_points(layer->kernel) *
-               winograd_pitch(cpu_padded(layer->inputs), layer->outputs);
+               winograd_filter_pitch(layer->inputs, layer->outputs);
     return cpu_padded((size_t)layer->kernel * layer->kernel * layer->inputs * layer->outputs);
 }
 
 static inline size_t cpu_scratch_size(enum cpu_method_kind method, const struct nn_layer *layer)
 {
-    int widest = layer->inputs > layer->outputs ? layer->inputs : layer->outputs;
-    if (method == CPU_WINOGRAD)
-        return 2 * (winograd_points(layer->kernel) + 1) *
-               winograd_pitch(WINOGRAD_MOST_TILES, widest);
-    return (size_t)DIRECT_ROWS * layer->kernel * layer->kernel * layer->inputs;
+    size_t patch = (size_t)layer->kernel * layer->kernel * layer->inputs;
+    if (method == CPU_DIRECT)
+        return DIRECT_ROWS * patch;
+    size_t spectrum = winograd_points(layer->kernel) *
+                      winograd_pitch(WINOGRAD_MOST_TILES, MAX(layer->inputs, layer->outputs));
+    return MAX(2 * spectrum, patch * layer->outputs);
 }
 
 #endif

@@ -43,7 +43,7 @@ static void prepare_layer(struct cpu_engine *engine, struct cpu_worker *worker, 
 {
     (void)job;
     if (engine->plan.layers[layer].first_use < engine->plan.graph->inference_ops)
-        cpu_make_filters(engine, (int)layer, NN_AVERAGE);
+        cpu_make_filters(engine, worker, (int)layer, NN_AVERAGE);
     cpu_profile_charge(&worker->profile, CPU_PREPARE, CPU_INFERENCE);
 }
 

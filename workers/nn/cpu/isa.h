@@ -30,10 +30,10 @@ static inline size_t cpu_optimiser_scratch(const struct nn_layer *layer)
     return layer->muon ? 2 * cpu_padded(rows * layer->outputs) + 4 * cpu_padded(side * side) : 0;
 }
 
-/* Floats of scratch for `run`. */
-static inline size_t cpu_view_scratch(const struct nn_graph *graph)
+/* The view needs a row of scratch for each row of a cell, and one more. */
+static inline size_t cpu_view_pitch(size_t width)
 {
-    return 8 * cpu_padded(3 * (size_t)graph->image_width + 2 * CPU_SLACK);
+    return cpu_padded(3 * width) + CPU_SLACK;
 }
 
 extern const struct cpu_isa cpu_isa_baseline, cpu_isa_avx2, cpu_isa_avx512;

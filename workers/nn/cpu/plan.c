@@ -9,7 +9,7 @@ struct lease {
 static bool suits_winograd(const struct nn_graph *graph, const struct nn_op *op)
 {
     const struct nn_layer *layer = &graph->layers[op->conv.layer];
-    return false && (layer->kernel == 3 || layer->kernel == 5) && op->conv.stride == 1 &&
+    return (layer->kernel == 3 || layer->kernel == 5) && op->conv.stride == 1 &&
            layer->inputs >= 16;
 }
 
@@ -82,7 +82,8 @@ static void lay_out(struct cpu_layout *layout, const struct nn_graph *graph, boo
     struct lease leases[2 * NN_MAX_TENSORS];
     struct lease *values = leases, *gradients = leases + graph->tensor_count;
     for (int t = 0; t < graph->tensor_count; t++) {
-        size_t size = cpu_padded((size_t)nn_size(graph->tensors[t].shape) * layout->span);
+        /* The view writes one float too many. */
+        size_t size = cpu_padded((size_t)nn_size(graph->tensors[t].shape) * layout->span + 1);
         values[t] = (struct lease){INT_MAX, -1, size, &layout->values[t]};
         gradients[t] = (struct lease){INT_MAX, -1, size, &layout->gradients[t]};
     }
@@ -109,7 +110,11 @@ static void lay_out(struct cpu_layout *layout, const struct nn_graph *graph, boo
 
 void cpu_plan_make(struct cpu_plan *plan, const struct nn_graph *graph, const struct cpu_isa *isa)
 {
-    *plan = (struct cpu_plan){.graph = graph, .isa = isa, .scratch_size = cpu_view_scratch(graph)};
+    *plan = (struct cpu_plan){.graph = graph, .isa = isa};
+    for (const struct nn_op *op = graph->ops; op < graph->ops + graph->op_count; op++)
+        if (op->kind == NN_VIEW)
+            plan->scratch_size =
+                MAX(plan->scratch_size, (op->view.fold + 1) * cpu_view_pitch(graph->image_width));
     for (int i = 0; i < graph->layer_count; i++)
         plan_layer(plan, i);
     plan->training.span = g_getenv("SPAN") ? atoi(g_getenv("SPAN")) : 1;

@@ -16,8 +16,10 @@ struct product {
     const float *bias;   /* [columns], or NULL */
     const float *addend; /* laid out as c, which it may be; or NULL */
     /* Floats that will soon be needed, to be fetched into the cache meanwhile. */
-    const float *upcoming;
-    size_t upcoming_count;
+    struct {
+        const float *start;
+        size_t count;
+    } upcoming;
 };
 
 #endif

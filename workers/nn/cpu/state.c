@@ -23,7 +23,8 @@ void cpu_share(struct cpu_engine *engine, int workers, size_t count, cpu_task *t
             do_task(engine, worker, i, task, job);
 }
 
-void cpu_make_filters(struct cpu_engine *engine, int layer, enum nn_block block)
+void cpu_make_filters(struct cpu_engine *engine, const struct cpu_worker *worker, int layer,
+                      enum nn_block block)
 {
     const struct nn_layer *source = &engine->plan.graph->layers[layer];
     const struct cpu_layer *planned = &engine->plan.layers[layer];
@@ -31,7 +32,8 @@ void cpu_make_filters(struct cpu_engine *engine, int layer, enum nn_block block)
     float *filters = training ? engine->filters : engine->average_filters;
     planned->method->prepare(
         source, engine->blocks[block] + source->weights, filters + planned->filter,
-        training && planned->reversed ? engine->reverse_filters + planned->filter : NULL);
+        training && planned->reversed ? engine->reverse_filters + planned->filter : NULL,
+        worker->scratch);
     memcpy(filters + planned->bias, engine->blocks[block] + source->bias,
            source->outputs * sizeof(float));
 }

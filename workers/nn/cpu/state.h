@@ -43,7 +43,8 @@ typedef void cpu_task(struct cpu_engine *engine, struct cpu_worker *worker, size
 void cpu_share(struct cpu_engine *engine, int workers, size_t count, cpu_task *task, void *job);
 
 /* Makes one layer's filters from NN_WEIGHTS, or from NN_AVERAGE. */
-void cpu_make_filters(struct cpu_engine *engine, int layer, enum nn_block block);
+void cpu_make_filters(struct cpu_engine *engine, const struct cpu_worker *worker, int layer,
+                      enum nn_block block);
 
 /* A pass over some of `samples`, ready to run. */
 struct cpu_pass cpu_begin_pass(const struct cpu_engine *engine, const struct cpu_worker *worker,

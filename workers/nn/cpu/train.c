@@ -116,7 +116,7 @@ static void prepare_layer(struct cpu_engine *engine, struct cpu_worker *worker, 
                           void *job)
 {
     (void)job;
-    cpu_make_filters(engine, (int)layer, NN_WEIGHTS);
+    cpu_make_filters(engine, worker, (int)layer, NN_WEIGHTS);
     cpu_profile_charge(&worker->profile, CPU_PREPARE, CPU_FORWARD);
 }
 

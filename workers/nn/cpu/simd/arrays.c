@@ -22,12 +22,38 @@ void simd_round(double *sums, float *totals, size_t count)
     memset(sums, 0, count * sizeof *sums);
 }
 
-void simd_transpose(const float *from, size_t from_pitch, float *to, size_t to_pitch, int rows,
-                    int columns)
+/* Interleaving the upper and lower halves of the rows, once for each bit of LANES, transposes. */
+INLINE void transpose_square(const float *from, size_t from_pitch, float *to, size_t to_pitch)
 {
-    for (int row = 0; row < rows; row++)
-        for (int column = 0; column < columns; column++)
-            to[column * to_pitch + row] = from[row * from_pitch + column];
+    vector rows[LANES], mixed[LANES];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        rows[i] = vector_load(from + i * from_pitch);
+    UNROLLED
+    for (int bit = 1; bit < LANES; bit *= 2) {
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            mixed[i] = vector_interleave(rows[i / 2], rows[(i + LANES) / 2], i % 2);
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            rows[i] = mixed[i];
+    }
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        vector_store(to + i * to_pitch, rows[i]);
+}
+
+void simd_transpose(const float *from, float *to, int rows, int columns)
+{
+    size_t height = rows, width = columns;
+    bool whole = height % LANES == 0 && width % LANES == 0;
+    for (size_t row = 0; row < height; row += whole ? LANES : 1)
+        for (size_t column = 0; column < width; column += whole ? LANES : 1)
+            if (whole)
+                transpose_square(from + row * width + column, width, to + column * height + row,
+                                 height);
+            else
+                to[column * height + row] = from[row * width + column];
 }
 
 void simd_settle(const struct cpu_conv *conv, int first, int count)

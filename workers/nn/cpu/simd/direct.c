@@ -139,12 +139,13 @@ static void backward(const struct cpu_conv *conv)
 }
 
 static void prepare(const struct nn_layer *layer, const float *weights, float *filter,
-                    float *reverse)
+                    float *reverse, float *scratch)
 {
+    (void)scratch;
     int rows = nn_layer_rows(layer);
     memcpy(filter, weights, sizeof(float) * rows * layer->outputs);
     if (reverse)
-        simd_transpose(weights, layer->outputs, reverse, rows, rows, layer->outputs);
+        simd_transpose(weights, reverse, rows, layer->outputs);
 }
 
 static void collect(const struct nn_layer *layer, float *d_filter, double *d_weights)

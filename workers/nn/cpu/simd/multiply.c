@@ -93,8 +93,8 @@ INLINE void multiply_panel(const struct product *product, int column, const int 
 
 void simd_multiply(const struct product *product)
 {
-    const float *upcoming = product->upcoming ? product->upcoming : product->b;
-    struct lookahead ahead = {upcoming, upcoming + product->upcoming_count};
+    const float *upcoming = product->upcoming.start ? product->upcoming.start : product->b;
+    struct lookahead ahead = {upcoming, upcoming + product->upcoming.count};
     for (int column = 0, vectors; column < product->columns; column += vectors * LANES) {
         int whole = (product->columns - column) / LANES;
         vectors = whole == MOST_VECTORS + 1 ? MOST_VECTORS - 1 : CLAMP(whole, 1, MOST_VECTORS);

@@ -118,11 +118,11 @@ static void orthogonalise(float *x, int rows, int columns, float *work)
     float *other = work, *squares = work + cpu_padded((size_t)rows * columns);
     float *tall = rows < columns ? other : x, *halfway = rows < columns ? x : other;
     if (rows < columns)
-        simd_transpose(x, columns, tall, side, side, length);
+        simd_transpose(x, tall, side, length);
     make_rounds(tall, halfway, length, side, ROUNDS_ON_FIRST_GRAM, squares);
     make_rounds(halfway, tall, length, side, MUON_ROUNDS - ROUNDS_ON_FIRST_GRAM, squares);
     if (rows < columns)
-        simd_transpose(tall, side, x, columns, length, side);
+        simd_transpose(tall, x, length, side);
 }
 
 static void muon_layer(const struct nn_layer *layer, struct nn_update update,

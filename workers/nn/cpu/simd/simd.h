@@ -24,8 +24,7 @@
 void simd_multiply(const struct product *product);
 
 /* Turns [rows][columns] into [columns][rows]. */
-void simd_transpose(const float *from, size_t from_pitch, float *to, size_t to_pitch, int rows,
-                    int columns);
+void simd_transpose(const float *from, float *to, int rows, int columns);
 
 /* The start of a convolution's backward pass, on some rows of its output: takes dy back through
  * the ReLU, in place, and hands it to the bias and to the residual. */

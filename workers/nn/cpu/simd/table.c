@@ -4,14 +4,16 @@
 
 static void run(const struct nn_call *call, bool backward, float *scratch)
 {
-    (void)scratch;
-    kernel_run(call, backward);
+    if (call->op->kind == NN_VIEW && !backward)
+        simd_view(call, scratch);
+    else
+        kernel_run(call, backward);
 }
 
 const struct cpu_isa OF_ISA(cpu_isa) = {
     .name = G_STRINGIFY(ISA),
     .uses_blas = SIMD_USES_BLAS,
-    .methods = {[CPU_DIRECT] = &simd_direct, [CPU_WINOGRAD] = &simd_direct},
+    .methods = {[CPU_DIRECT] = &simd_direct, [CPU_WINOGRAD] = &simd_winograd},
     .run = run,
     .drain = simd_drain,
     .optimise = simd_optimise,

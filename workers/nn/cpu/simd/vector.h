@@ -17,6 +17,12 @@
 typedef float vector __attribute__((vector_size(4 * LANES), aligned(4)));
 typedef int32_t int_vector __attribute__((vector_size(4 * LANES), aligned(4)));
 
+INLINE int_vector vector_lanes(void)
+{
+    static const int32_t lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return *(const int_vector *)lanes;
+}
+
 INLINE vector vector_load(const float *from)
 {
     return *(const vector *)from;
@@ -37,10 +43,46 @@ INLINE void vector_store_first(float *to, vector value, int count)
 #if LANES == 16
     _mm512_mask_storeu_ps(to, (__mmask16)((1u << count) - 1), value);
 #elif LANES == 8
-    _mm256_maskstore_ps(to, (__m256i)((int_vector){0, 1, 2, 3, 4, 5, 6, 7} < count), value);
+    _mm256_maskstore_ps(to, (__m256i)(vector_lanes() < count), value);
 #else
     for (int lane = 0; lane < count; lane++)
         to[lane] = value[lane];
+#endif
+}
+
+INLINE vector vector_load_bytes(const uint8_t *from)
+{
+#if LANES == 16
+    return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)from)));
+#elif LANES == 8
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from)));
+#else
+    return (vector){from[0], from[1], from[2], from[3]};
+#endif
+}
+
+/* Adds the first `count` lanes, or all of them if it is more. */
+INLINE void vector_add_to_doubles(double *sums, vector value, int count)
+{
+    typedef double doubles __attribute__((vector_size(8 * LANES), aligned(8)));
+    if (__builtin_expect(count >= LANES, 1))
+        *(doubles *)sums += __builtin_convertvector(value, doubles);
+    else
+        for (int lane = 0; lane < count; lane++)
+            sums[lane] += value[lane];
+}
+
+/* Alternate lanes of `a` and `b`, from their first halves or from their second. */
+INLINE vector vector_interleave(vector a, vector b, const int half)
+{
+#ifdef __clang__
+    vector mixed;
+    for (int lane = 0; lane < LANES; lane++)
+        mixed[lane] = (lane % 2 ? b : a)[(half * LANES + lane) / 2];
+    return mixed;
+#else
+    int_vector lane = vector_lanes();
+    return __builtin_shuffle(a, b, ((half * LANES + lane) >> 1) + (lane & 1) * LANES);
 #endif
 }
 
