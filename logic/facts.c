@@ -80,7 +80,7 @@ int facts_value(const struct schema_concept *entry, const float *row)
     for (int value = 1; value < entry->width; value++)
         if (probabilities[value] > probabilities[best])
             best = value;
-    return probabilities[best] > 0 ? best : -1;
+    return probabilities[best] > (entry->width == 1 ? 0.5f : 0) ? best : -1;
 }
 
 float facts_relation(const struct schema *schema, const struct schema_relation *relation,

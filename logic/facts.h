@@ -59,7 +59,8 @@ static inline float *facts_image(const struct facts *facts, size_t scene)
     return facts->images + scene * facts->schema->image_width;
 }
 
-/* The likeliest value of a categorical concept in a row, or -1 when it is unknown. */
+/* The likeliest value of a categorical concept in a row, or -1 when it is unknown. A concept
+ * of one value is a property, which a row has when that is likelier than not. */
 int facts_value(const struct schema_concept *entry, const float *row);
 
 /* The probability that object `a` stands in `relation` to object `b`; 0 or 1 for annotations. */

@@ -117,7 +117,8 @@ static void put_term(const struct writer *writer, const struct rule_node *node, 
 static bool is_noun(const struct schema *schema, const struct rule_node *term)
 {
     const char *value = bare_value(schema, term);
-    if (!value || term->subject != 0 || g_str_has_suffix(value, "s"))
+    if (!value || term->subject != 0 || schema->concepts->width == 1 ||
+        g_str_has_suffix(value, "s"))
         return false;
     g_autofree char *plural = g_strconcat(value, "s", NULL);
     return meanings(schema, plural) == 0 && !rule_is_keyword(plural);

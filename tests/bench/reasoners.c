@@ -11,7 +11,7 @@
 #include <time.h>
 
 #include "tests/support/scenes.h"
-#include "workers/reasoners/reasoner.h"
+#include "tests/support/theories.h"
 
 enum { TEST_SCENES = 2000 };
 
@@ -21,15 +21,6 @@ static struct facts *as_seen(const struct facts *truth, char **argv, uint64_t se
     if (strcmp(argv[3], "perceived") == 0)
         return scenes_perceived(truth, rate, seed);
     return scenes_flipped(truth, strcmp(argv[3], "flipped") == 0 ? rate : 0, seed);
-}
-
-static double f1_on(const struct theory *theory, const struct facts *facts, const bool *labels)
-{
-    g_autofree bool *verdicts = g_new(bool, facts->scene_count);
-    struct confusion tally = {0};
-    theory_predict(theory, facts, verdicts, NULL);
-    confusion_add(&tally, labels, verdicts, facts->scene_count);
-    return confusion_f1(tally);
 }
 
 static void measure(const struct schema *schema, const char *rule, char **argv)
@@ -52,8 +43,8 @@ static void measure(const struct schema *schema, const char *rule, char **argv)
             theory_learn(argv[1], (struct examples){seen, labels}, settings, seed, 1, &error);
         seconds += (double)(clock() - start) / CLOCKS_PER_SEC / seeds;
         g_assert_no_error(error);
-        double on_truth = f1_on(theory, test, test_labels);
-        f1 += f1_on(theory, test_seen, test_labels) / seeds;
+        double on_truth = theory_f1_on(theory, test, test_labels);
+        f1 += theory_f1_on(theory, test_seen, test_labels) / seeds;
         rule_f1 += on_truth / seeds;
         exact += on_truth == 1;
         if (on_truth < lowest) {

@@ -2,9 +2,13 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "logic/facts_recast.h"
 #include "logic/facts_text.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
+#include "tests/support/scratch.h"
+
+#define SCENE(object) "\n{\"image\":\"a\",\"objects\":[" object "]}"
 
 static struct schema *small_schema(void)
 {
@@ -17,9 +21,7 @@ static struct schema *small_schema(void)
 
 static struct facts *read_text(const char *text, const struct schema *schema, GError **error)
 {
-    g_autofree char *path = NULL;
-    assert_true(g_close(g_file_open_tmp("facts-XXXXXX", &path, NULL), NULL));
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_autofree char *path = scratch_file(text);
     struct facts *facts = facts_text_read(path, schema, NULL, NULL, error);
     g_unlink(path);
     return facts;
@@ -99,7 +101,6 @@ static void reads_what_people_save(void **state G_GNUC_UNUSED)
 
 static void bad_lines_name_place_and_cause(void **state G_GNUC_UNUSED)
 {
-#define SCENE(object) "\n{\"image\":\"a\",\"objects\":[" object "]}"
     static const char *const cases[][2] = {
         {SCENE("{\"kind\":\"plian\"}"), ":2: object 1: unknown kind 'plian'; did you mean"},
         {SCENE("{\"presence\":97}"), "a probability is from 0 to 1"},
@@ -127,6 +128,20 @@ static void bad_lines_name_place_and_cause(void **state G_GNUC_UNUSED)
     assert_error_says(&error, "65 objects; the limit is 64");
 }
 
+static void recasting_goes_by_name(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Schema) schema = small_schema();
+    g_autoptr(Facts) fitting = read_text(SCENE("{\"age\":3,\"kind\":\"ODD\"}"), NULL, NULL);
+    g_autoptr(Facts) foreign = read_text(SCENE("{\"kind\":\"wild\"}"), NULL, NULL);
+    g_autoptr(Facts) recast = facts_recast(fitting, schema, (bool[]){true, false}, NULL);
+    assert_int_equal(facts_value(schema->concepts, facts_object(recast, 0, 0)), 2);
+    GError *error = NULL;
+    assert_null(facts_recast(fitting, schema, (bool[]){true, true}, &error));
+    assert_error_says(&error, "no concept 'x'");
+    assert_null(facts_recast(foreign, schema, (bool[]){true, false}, &error));
+    assert_error_says(&error, "unknown kind 'wild'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +149,7 @@ int main(void)
         cmocka_unit_test(json_lines_read_back),
         cmocka_unit_test(reads_what_people_save),
         cmocka_unit_test(bad_lines_name_place_and_cause),
+        cmocka_unit_test(recasting_goes_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 #include "workers/reasoners/search/program.h"
 #include "workers/reasoners/validation.h"
 
-const struct reasoner_kind *const reasoner_kinds[] = {&reasoner_ilp, &reasoner_nscl, &reasoner_tree,
+const struct reasoner_kind *const reasoner_kinds[] = {&reasoner_ilp, &reasoner_tree, &reasoner_nscl,
                                                       &reasoner_bayes, NULL};
 
 const char *const reasoner_names[] = {"ilp", "tree", "bayes", "nscl", "auto", "external", NULL};

@@ -1,11 +1,12 @@
 #include "workers/reasoners/validation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/rng.h"
 
-/* The F1 by which a less plain reasoner must win. */
-static const double CLEAR_WIN = 0.01;
+/* The standard errors by which a less plain reasoner must win. */
+static const double CLEAR_WIN = 2;
 
 void confusion_add(struct confusion *tally, const bool *labels, const bool *verdicts, size_t count)
 {
@@ -92,24 +93,43 @@ static void judge_fold(const struct reasoner_kind *kind, struct examples example
     kind->destroy(model);
 }
 
+static double f1_of(const bool *labels, const bool *verdicts, size_t count)
+{
+    struct confusion tally = {0};
+    confusion_add(&tally, labels, verdicts, count);
+    return confusion_f1(tally);
+}
+
+/* A better F1, and by McNemar's test more than luck. */
+static bool clearly_beats(const bool *verdicts, const bool *rival, const bool *labels, size_t count)
+{
+    double lead = 0, disputed = 0;
+    for (size_t i = 0; i < count; i++) {
+        disputed += verdicts[i] != rival[i];
+        lead += (verdicts[i] == labels[i]) - (rival[i] == labels[i]);
+    }
+    return lead > CLEAR_WIN * sqrt(disputed) &&
+           f1_of(labels, verdicts, count) > f1_of(labels, rival, count);
+}
+
 const struct reasoner_kind *validation_choose(struct examples examples,
                                               const struct reasoner_options *options)
 {
     size_t count = examples.facts->scene_count;
     g_autofree uint8_t *folds = validation_folds(examples.labels, count, options);
     g_autofree bool *verdicts = g_new(bool, count);
+    g_autofree bool *best_verdicts = g_new(bool, count);
     const struct reasoner_kind *best = NULL;
-    double to_beat = -1;
-    for (const struct reasoner_kind *const *kind = reasoner_kinds; *kind && to_beat < 1; kind++) {
+    for (const struct reasoner_kind *const *kind = reasoner_kinds; *kind; kind++) {
 #pragma omp parallel for schedule(dynamic) num_threads(options->threads)
         for (int fold = 0; fold < options->folds; fold++)
             judge_fold(*kind, examples, options, folds, fold, verdicts);
-        struct confusion tally = {0};
-        confusion_add(&tally, examples.labels, verdicts, count);
-        if (confusion_f1(tally) > to_beat) {
+        if (!best || clearly_beats(verdicts, best_verdicts, examples.labels, count)) {
             best = *kind;
-            to_beat = confusion_f1(tally) + CLEAR_WIN;
+            memcpy(best_verdicts, verdicts, count * sizeof *verdicts);
         }
+        if (f1_of(examples.labels, best_verdicts, count) == 1)
+            break;
     }
     return best;
 }

@@ -123,14 +123,14 @@ static GArray *prune(const GArray *nodes, int price)
     return pruned;
 }
 
-static bool is_wrong(const GArray *nodes, const struct features *features, size_t scene)
+bool cart_predict(const GArray *nodes, const struct features *features, size_t scene)
 {
     const struct cart_node *node = node_at(nodes, 0);
     while (node->feature >= 0)
         node = features_column(features, node->feature)[scene] >= node->level
                    ? node_at(nodes, node->yes)
                    : node + 1;
-    return cart_verdict(node) != features->labels[scene];
+    return cart_verdict(node);
 }
 
 GArray *cart_fit(const struct features *features, const struct reasoner_options *options)
@@ -143,7 +143,8 @@ GArray *cart_fit(const struct features *features, const struct reasoner_options 
         for (int price = 0; price < PRICES; price++) {
             g_autoptr(GArray) pruned = prune(nodes, price);
             for (size_t scene = 0; scene < features->scenes; scene++)
-                errors[price] += folds[scene] == fold && is_wrong(pruned, features, scene);
+                errors[price] += folds[scene] == fold &&
+                                 cart_predict(pruned, features, scene) != features->labels[scene];
         }
     }
     int best = 0;

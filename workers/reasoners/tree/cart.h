@@ -20,4 +20,6 @@ static inline bool cart_verdict(const struct cart_node *node)
 /* Returns the nodes. The price of a leaf is chosen by cross-validation. */
 GArray *cart_fit(const struct features *features, const struct reasoner_options *options);
 
+bool cart_predict(const GArray *nodes, const struct features *features, size_t scene);
+
 #endif
