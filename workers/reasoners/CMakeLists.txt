@@ -1,4 +1,2 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ilp/CMakeLists.txt)
-  add_subdirectory(ilp)
-endif()
-groundwork_library(reasoners FOLDERS search tree bayes nscl USES gw_logic)
+add_subdirectory(ilp)
+groundwork_library(reasoners FOLDERS search tree bayes nscl folder USES gw_logic gw_ilp)

@@ -31,7 +31,8 @@ VECTORISED static void store_levels(const struct planes *planes, float *members,
 struct features *features_create(struct examples examples, enum feature_set set)
 {
     g_autoptr(Vocabulary) vocabulary = vocabulary_create(examples);
-    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, set == FEATURES_FLAT);
+    g_autoptr(Gap) gap = gap_create(vocabulary);
+    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, gap, set == FEATURES_FLAT);
     const struct planes *planes = vocabulary->planes;
     g_autofree float *members = g_new(float, planes->plane_words *WORD);
     struct features *features = g_new(struct features, 1);

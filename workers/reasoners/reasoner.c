@@ -1,7 +1,7 @@
 /* The table of reasoners, their settings, and the calls that go through to each. */
 #include <string.h>
 
-#include "workers/reasoners/search/program.h"
+#include "workers/reasoners/search/draft.h"
 #include "workers/reasoners/validation.h"
 
 const struct reasoner_kind *const reasoner_kinds[] = {&reasoner_ilp, &reasoner_tree, &reasoner_nscl,

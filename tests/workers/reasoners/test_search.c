@@ -4,7 +4,7 @@
 #include "tests/support/theories.h"
 #include "workers/data/dataset.h"
 #include "workers/reasoners/search/catalogue.h"
-#include "workers/reasoners/search/program.h"
+#include "workers/reasoners/search/draft.h"
 
 static void assert_recovers(const char *rule, const struct facts *seen, const bool *labels)
 {
@@ -83,7 +83,8 @@ static void planes_agree_with_the_rule_evaluator(void **state G_GNUC_UNUSED)
     g_autoptr(Facts) truth = scenes_for_rule(schema, "exists red", 150, 5, &labels);
     g_autoptr(Facts) facts = scenes_perceived(truth, 0.1f, 5);
     g_autoptr(Vocabulary) vocabulary = vocabulary_create((struct examples){facts, labels});
-    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, false);
+    g_autoptr(Gap) gap = gap_create(vocabulary);
+    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, gap, false);
     const struct planes *planes = vocabulary->planes;
     g_autofree float *members = g_new(float, planes->plane_words *WORD);
     struct rng rng = rng_keyed(5, 0, 0);
@@ -93,11 +94,11 @@ static void planes_agree_with_the_rule_evaluator(void **state G_GNUC_UNUSED)
             literal.low = (int)rng_below(&rng, 3);
             literal.high = literal.low + (int)rng_below(&rng, 3);
         }
-        struct program program = {1, {{1, {literal}}}};
-        g_autoptr(Rule) rule = program_to_rule(vocabulary, &program);
+        struct draft draft = {1, {{1, {literal}}}};
+        g_autoptr(Rule) rule = draft_to_rule(vocabulary, &draft);
         uint64_t covered[3];
         float chances[3 * WORD];
-        program_cover(vocabulary, &program, -1, covered);
+        draft_cover(vocabulary, &draft, -1, covered);
         description_chances(vocabulary, &literal.description, members);
         planes_count_chances(planes, members, literal.low, literal.high, chances);
         for (size_t place = 0; place < planes->scenes; place++) {

@@ -85,14 +85,14 @@ static void *learn(struct examples examples, const struct reasoner_options *opti
                    GError **error G_GNUC_UNUSED)
 {
     g_autofree struct finding *findings = g_new(struct finding, options->nscl_programs);
-    int count = search_rules(examples, options, findings, options->nscl_programs);
+    int count = findings_search(examples, options, findings, options->nscl_programs);
     struct model *best = NULL;
     double lowest = INFINITY;
     for (int i = 0; i < count; i++) {
         struct model *model = model_create(findings[i].rule);
         train(model, examples, options);
-        double score =
-            search_score(options, calibrate(model, examples), findings[i].length, findings[i].size);
+        double score = finding_score(options, calibrate(model, examples), findings[i].length,
+                                     findings[i].size);
         if (best && !(score < lowest)) {
             destroy(model);
             continue;

@@ -60,7 +60,7 @@ static void end_round(struct builder *builder, unsigned width, unsigned anchors)
     for (unsigned i = 0; i < builder->round->len && width > 0; i++) {
         struct catalogue_entry entry = g_array_index(builder->round, struct catalogue_entry, i);
         const struct ladder *ladder = gap_count(builder->gap, &entry.description);
-        uint64_t hash = bits_hash(builder->gap->members, planes->plane_words);
+        uint64_t hash = planes_hash(builder->gap->members, planes->plane_words);
         if (!g_hash_table_add(builder->planes, GSIZE_TO_POINTER(hash)))
             continue;
         entry.ladder = (struct ladder){
@@ -124,12 +124,11 @@ static void build(struct builder *builder, bool flat)
     end_round(builder, RELATION_WIDTH, 0);
 }
 
-struct catalogue *catalogue_create(struct vocabulary *vocabulary, bool flat)
+struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *gap, bool flat)
 {
     struct catalogue *catalogue = g_new0(struct catalogue, 1);
     catalogue->entries = g_array_new(false, false, sizeof(struct catalogue_entry));
     catalogue->anchors = g_array_new(false, false, sizeof(struct description));
-    g_autoptr(Gap) gap = gap_create(vocabulary);
     g_autoptr(GHashTable) tried =
         g_hash_table_new_full(description_hash, description_equal, g_free, NULL);
     g_autoptr(GHashTable) planes = g_hash_table_new(NULL, NULL);

@@ -11,7 +11,7 @@
 struct catalogue_entry {
     struct description description;
     struct ladder ladder;
-    double cost; /* of its best literal as a whole rule */
+    double cost; /* of its best literal in the gap */
 };
 
 struct catalogue {
@@ -20,8 +20,9 @@ struct catalogue {
     GArray *anchors;    /* the few descriptions that are tried as the far end of a relation */
 };
 
-/* A `flat` catalogue has single values and thresholds only. */
-struct catalogue *catalogue_create(struct vocabulary *vocabulary, bool flat);
+/* Ranks descriptions by how well they fill `gap`. A `flat` catalogue has single values and
+ * thresholds only. */
+struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *gap, bool flat);
 void catalogue_destroy(struct catalogue *catalogue);
 
 typedef struct catalogue Catalogue;

@@ -32,7 +32,7 @@ static void *learn(struct examples examples, const struct reasoner_options *opti
                    GError **error G_GNUC_UNUSED)
 {
     struct finding best;
-    search_rules(examples, options, &best, 1);
+    findings_search(examples, options, &best, 1);
     struct model model = {best.rule, options->probable ? fit_threshold(best.rule, examples) : 0,
                           best.error_rate};
     return g_memdup2(&model, sizeof model);

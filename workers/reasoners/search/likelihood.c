@@ -72,13 +72,13 @@ static const float *literal_chances(struct likelihood *likelihood, const struct 
     return chances;
 }
 
-VECTORISED static void program_chances(struct likelihood *likelihood, const struct program *program)
+VECTORISED static void draft_chances(struct likelihood *likelihood, const struct draft *draft)
 {
     size_t count = likelihood->vocabulary->planes->words * WORD;
     float *any = likelihood->any, *all = likelihood->clause;
     memset(any, 0, count * sizeof *any);
-    for (int c = 0; c < program->count; c++) {
-        const struct clause *clause = &program->clauses[c];
+    for (int c = 0; c < draft->count; c++) {
+        const struct clause *clause = &draft->clauses[c];
         memcpy(all, literal_chances(likelihood, clause->literals), count * sizeof *all);
         for (int k = 1; k < clause->count; k++) {
             const float *chances = literal_chances(likelihood, &clause->literals[k]);
@@ -132,7 +132,7 @@ static double rising_cost(struct tally *tallies, int count)
     return cost;
 }
 
-double likelihood_cost(struct likelihood *likelihood, const struct program *program,
+double likelihood_cost(struct likelihood *likelihood, const struct draft *draft,
                        const uint64_t *covered)
 {
     const struct planes *planes = likelihood->vocabulary->planes;
@@ -142,7 +142,7 @@ double likelihood_cost(struct likelihood *likelihood, const struct program *prog
     if (planes->certain && likelihood->vocabulary->error_rate == 0)
         return likeliest;
     struct tally tallies[BINS] = {0};
-    program_chances(likelihood, program);
+    draft_chances(likelihood, draft);
     tally_by_odds(likelihood, tallies);
     return LIKELIEST_SHARE * likeliest + (1 - LIKELIEST_SHARE) * rising_cost(tallies, BINS);
 }

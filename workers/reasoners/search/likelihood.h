@@ -1,6 +1,6 @@
-/* How well a program explains the labels, given the probabilities of the facts.
+/* How well a draft explains the labels, given the probabilities of the facts.
  *
- * A program gives each scene a probability of satisfying it. The rate of positive labels is taken
+ * A draft gives each scene a probability of satisfying it. The rate of positive labels is taken
  * to be some rising function of that probability, fitted by isotonic regression, and the cost is
  * minus the log likelihood of the labels at those rates. So a positive scene that narrowly misses
  * the true rule, by one doubtful value, is not held against it; and neither wrong labels, nor
@@ -9,7 +9,7 @@
 #ifndef WORKERS_REASONERS_SEARCH_LIKELIHOOD_H
 #define WORKERS_REASONERS_SEARCH_LIKELIHOOD_H
 
-#include "workers/reasoners/search/program.h"
+#include "workers/reasoners/search/draft.h"
 
 struct likelihood;
 
@@ -19,8 +19,8 @@ void likelihood_destroy(struct likelihood *likelihood);
 /* Sets the share of facts that are wrong beyond what their probabilities admit. */
 void likelihood_set_error_rate(struct likelihood *likelihood, float rate);
 
-/* In nats. `covered` is the program's coverage of the likeliest facts. */
-double likelihood_cost(struct likelihood *likelihood, const struct program *program,
+/* In nats. `covered` is the draft's coverage of the likeliest facts. */
+double likelihood_cost(struct likelihood *likelihood, const struct draft *draft,
                        const uint64_t *covered);
 
 #endif

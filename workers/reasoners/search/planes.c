@@ -68,7 +68,7 @@ static void place_relations(struct planes *planes, size_t place, const int *obje
                                              objects[a], objects[b]);
                 planes->related_chances[at] = chance;
                 planes->certain &= is_certain(chance);
-                bits_set(planes->related, at, chance > 0.5f);
+                planes_set(planes->related, at, chance > 0.5f);
             }
         }
     }
@@ -85,7 +85,7 @@ static void place_scene(struct planes *planes, size_t place)
         size_t at = planes->slot_start[slot] * WORD + place;
         const float *row = planes->rows[at] = facts_object(facts, scene, objects[slot]);
         planes->presence[at] = row[OBJECT_PRESENCE];
-        bits_set(planes->present, at, row[OBJECT_PRESENCE] >= FACTS_PRESENT);
+        planes_set(planes->present, at, row[OBJECT_PRESENCE] >= FACTS_PRESENT);
         planes->certain = planes->certain && is_certain(row[OBJECT_PRESENCE]) &&
                           has_certain_values(facts->schema, CONCEPT_OF_OBJECT, row);
     }
@@ -113,8 +113,8 @@ struct planes *planes_create(struct examples examples)
     planes->related_chances = g_new0(float, relation_words *WORD + 1);
     for (size_t place = 0; place < planes->scenes; place++) {
         planes->labels[place] = examples.labels[planes->order[place]];
-        bits_set(planes->all, place, true);
-        bits_set(planes->positive, place, planes->labels[place]);
+        planes_set(planes->all, place, true);
+        planes_set(planes->positive, place, planes->labels[place]);
         place_scene(planes, place);
     }
     return planes;
@@ -129,15 +129,7 @@ void planes_destroy(struct planes *planes)
         g_free(parts[i]);
 }
 
-VECTORISED size_t bits_count(const uint64_t *bits, size_t words)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < words; i++)
-        count += __builtin_popcountll(bits[i]);
-    return count;
-}
-
-uint64_t bits_hash(const uint64_t *bits, size_t words)
+uint64_t planes_hash(const uint64_t *bits, size_t words)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < words; i++) {

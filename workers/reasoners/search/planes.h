@@ -48,13 +48,12 @@ static inline size_t planes_slot_words(const struct planes *planes, int slot)
     return planes->slot_start[slot + 1] - planes->slot_start[slot];
 }
 
-static inline void bits_set(uint64_t *bits, size_t index, bool value)
+static inline void planes_set(uint64_t *bits, size_t index, bool value)
 {
     bits[index / WORD] |= (uint64_t)value << index % WORD;
 }
 
-size_t bits_count(const uint64_t *bits, size_t words);
-uint64_t bits_hash(const uint64_t *bits, size_t words);
+uint64_t planes_hash(const uint64_t *bits, size_t words);
 
 /* From a plane of objects, the plane of those that stand in the relation to one of them. */
 void planes_relate(const struct planes *planes, int relation, const uint64_t *others,

@@ -7,17 +7,18 @@
 #include "workers/reasoners/search/likelihood.h"
 
 enum {
-    SHORTLIST = 4,     /* offers for a gap that get scored by likelihood */
-    GROWN_CLAUSES = 2, /* new clauses that are grown to full length before they are judged */
-    RESCORED = 40,     /* programs that survive a restart */
+    SHORTLIST = 4,         /* offers for a gap that get scored by likelihood */
+    GROWN_CLAUSES = 2,     /* new clauses that are grown to full length before they are judged */
+    SMALL_VOCABULARY = 64, /* terms that are all tried by likelihood */
+    RESCORED = 40,         /* drafts that survive a restart */
 };
 
 static const float error_rates[] = {0, 0.005f, 0.02f, 0.05f, 0.1f, 0.2f};
 
 struct candidate {
-    struct program program;
-    double score;
-    bool expanded;
+    struct draft draft;
+    double cost, length, score;
+    bool expanded; /* or not worth expanding */
 };
 
 struct search {
@@ -28,9 +29,10 @@ struct search {
     struct gap *gap;
     uint64_t *covered;     /* scratch */
     GPtrArray *candidates; /* owned; best first after each expansion */
-    GHashTable *lengths;   /* from the hash of a coverage to the shortest program that has it */
+    GHashTable *lengths;   /* from the hash of a coverage to the shortest draft that has it */
     int64_t nodes;
-    bool relational; /* whether relations may be used yet */
+    const struct candidate *parent; /* being expanded */
+    bool relational;                /* whether relations may be used yet */
 };
 
 struct shortlist {
@@ -38,7 +40,7 @@ struct shortlist {
     struct offer offers[SHORTLIST];
 };
 
-double search_score(const struct reasoner_options *options, double cost, double length, int size)
+double finding_score(const struct reasoner_options *options, double cost, double length, int size)
 {
     return cost * (1 + options->parsimony * size) + length;
 }
@@ -55,42 +57,46 @@ static int compare_candidates(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* search->covered must be the program's. */
-static double score_covered(struct search *search, const struct program *program)
+/* search->covered must be the draft's. */
+static struct candidate assess(struct search *search, const struct draft *draft)
 {
-    return search_score(
-        search->options, likelihood_cost(search->likelihood, program, search->covered),
-        program_length(search->vocabulary, program), program_size(search->vocabulary, program));
+    double cost = likelihood_cost(search->likelihood, draft, search->covered);
+    double length = draft_length(search->vocabulary, draft);
+    int size = draft_size(search->vocabulary, draft);
+    return (struct candidate){*draft, cost, length,
+                              finding_score(search->options, cost, length, size), false};
 }
 
-static double score(struct search *search, const struct program *program)
+/* A good draft with an idle part added still scores well, but leads nowhere new. */
+static bool is_padding(const struct candidate *candidate, const struct candidate *parent)
 {
-    program_cover(search->vocabulary, program, -1, search->covered);
-    return score_covered(search, program);
+    return parent && candidate->length > parent->length &&
+           parent->cost - candidate->cost < 0.25 * (candidate->length - parent->length);
 }
 
-/* Of programs that say the same of the likeliest facts only the shortest counts, so every part of
+/* Of drafts that say the same of the likeliest facts only the shortest counts, so every part of
  * a rule changes some verdict, and none is there merely to reshape probabilities. */
-static void propose(struct search *search, const struct program *program)
+static void propose(struct search *search, const struct draft *draft)
 {
-    program_cover(search->vocabulary, program, -1, search->covered);
-    void *key = GSIZE_TO_POINTER(bits_hash(search->covered, search->vocabulary->planes->words));
-    size_t length = 1 + (size_t)lround(1e4 * program_length(search->vocabulary, program));
+    draft_cover(search->vocabulary, draft, -1, search->covered);
+    void *key = GSIZE_TO_POINTER(planes_hash(search->covered, search->vocabulary->planes->words));
+    size_t length = 1 + (size_t)lround(1e4 * draft_length(search->vocabulary, draft));
     size_t shortest = GPOINTER_TO_SIZE(g_hash_table_lookup(search->lengths, key));
     if (shortest && shortest <= length)
         return;
     g_hash_table_insert(search->lengths, key, GSIZE_TO_POINTER(length));
     struct candidate *candidate = g_new(struct candidate, 1);
-    *candidate = (struct candidate){*program, score_covered(search, program), false};
-    program_sort(&candidate->program);
+    *candidate = assess(search, draft);
+    candidate->expanded = is_padding(candidate, search->parent);
+    draft_sort(&candidate->draft);
     g_ptr_array_add(search->candidates, candidate);
 }
 
-static void propose_with(struct search *search, struct program program, struct place place,
+static void propose_with(struct search *search, struct draft draft, struct place place,
                          struct literal literal)
 {
-    program_put(&program, place, literal);
-    propose(search, &program);
+    draft_put(&draft, place, literal);
+    propose(search, &draft);
 }
 
 static void shortlist_add(struct shortlist *list, struct offer offer)
@@ -141,19 +147,19 @@ static struct shortlist try_edits(struct search *search, const struct clause *cl
     return list;
 }
 
-static void propose_offers(struct search *search, const struct program *program, struct place place,
+static void propose_offers(struct search *search, const struct draft *draft, struct place place,
                            const struct shortlist *list)
 {
     for (int i = 0; i < list->count; i++)
-        propose_with(search, *program, place, list->offers[i].literal);
+        propose_with(search, *draft, place, list->offers[i].literal);
 }
 
 /* Noise misleads the likeliest facts most about these edits, so all are scored by likelihood:
- * moving a bound and dropping a term. */
-static void propose_small_edits(struct search *search, const struct program *program,
+ * moving a bound, and dropping or adding a term. */
+static void propose_small_edits(struct search *search, const struct draft *draft,
                                 struct place place)
 {
-    struct literal literal = program->clauses[place.clause].literals[place.literal];
+    struct literal literal = draft->clauses[place.clause].literals[place.literal];
     if (description_of_image(search->vocabulary, &literal.description))
         return;
     static const int moves[][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, 1}};
@@ -163,46 +169,52 @@ static void propose_small_edits(struct search *search, const struct program *pro
                                 open ? literal.high : literal.high + moves[i][1]};
         if (moved.low >= open && moved.low <= moved.high &&
             (open ? moved.low : moved.high + 1) <= LADDER_RUNGS)
-            propose_with(search, *program, place, moved);
+            propose_with(search, *draft, place, moved);
     }
     for (int i = 0; i < literal.description.count; i++)
-        propose_with(search, *program, place,
+        propose_with(search, *draft, place,
                      (struct literal){description_without(literal.description, i), literal.low,
                                       literal.high});
+    for (int term = 0; term < MIN(search->vocabulary->basic, SMALL_VOCABULARY); term++) {
+        struct literal longer = literal;
+        if (!vocabulary_term(search->vocabulary, term)->key.negated &&
+            description_add(search->vocabulary, &longer.description, term))
+            propose_with(search, *draft, place, longer);
+    }
 }
 
-static void vary_literal(struct search *search, const struct program *program, struct place place)
+static void vary_literal(struct search *search, const struct draft *draft, struct place place)
 {
-    struct program shorter = *program;
-    program_remove(&shorter, place);
+    struct draft shorter = *draft;
+    draft_remove(&shorter, place);
     propose(search, &shorter);
-    propose_small_edits(search, program, place);
-    program_open(program, place, search->gap);
+    propose_small_edits(search, draft, place);
+    draft_open(draft, place, search->gap);
     struct shortlist others = consult_catalogue(search);
-    struct shortlist edits = try_edits(search, &program->clauses[place.clause], place.literal);
-    propose_offers(search, program, place, &others);
-    propose_offers(search, program, place, &edits);
+    struct shortlist edits = try_edits(search, &draft->clauses[place.clause], place.literal);
+    propose_offers(search, draft, place, &others);
+    propose_offers(search, draft, place, &edits);
 }
 
 /* Proposes the best literals to end a clause with, and returns them. */
-static struct shortlist extend(struct search *search, const struct program *program, int clause)
+static struct shortlist extend(struct search *search, const struct draft *draft, int clause)
 {
-    struct place place = {clause, program->clauses[clause].count};
+    struct place place = {clause, draft->clauses[clause].count};
     if (place.literal == search->options->max_literals)
         return (struct shortlist){0};
-    program_open(program, place, search->gap);
+    draft_open(draft, place, search->gap);
     struct shortlist list = consult_catalogue(search);
-    propose_offers(search, program, place, &list);
+    propose_offers(search, draft, place, &list);
     return list;
 }
 
-/* A new clause may make the program worse until it has all its literals. */
-static void grow_clause(struct search *search, struct program program, struct offer offer)
+/* A new clause may make the draft worse until it has all its literals. */
+static void grow_clause(struct search *search, struct draft draft, struct offer offer)
 {
-    struct place place = {program.count, 0};
+    struct place place = {draft.count, 0};
     for (;; place.literal++) {
-        program_put(&program, place, offer.literal);
-        struct shortlist list = extend(search, &program, place.clause);
+        draft_put(&draft, place, offer.literal);
+        struct shortlist list = extend(search, &draft, place.clause);
         double reached = offer.cost - literal_length(search->vocabulary, &offer.literal);
         if (list.count == 0 || list.offers[0].cost >= reached)
             return;
@@ -210,24 +222,24 @@ static void grow_clause(struct search *search, struct program program, struct of
     }
 }
 
-static void expand(struct search *search, const struct program *program)
+static void expand(struct search *search, const struct draft *draft)
 {
-    for (int clause = 0; clause < program->count; clause++) {
-        struct program shorter = *program;
-        program_remove_clause(&shorter, clause);
+    for (int clause = 0; clause < draft->count; clause++) {
+        struct draft shorter = *draft;
+        draft_remove_clause(&shorter, clause);
         propose(search, &shorter);
-        for (int literal = 0; literal < program->clauses[clause].count; literal++)
-            vary_literal(search, program, (struct place){clause, literal});
-        extend(search, program, clause);
+        for (int literal = 0; literal < draft->clauses[clause].count; literal++)
+            vary_literal(search, draft, (struct place){clause, literal});
+        extend(search, draft, clause);
     }
-    if (program->count == search->options->max_clauses)
+    if (draft->count == search->options->max_clauses)
         return;
-    struct shortlist starts = extend(search, program, program->count);
-    for (int i = 0; i < MIN(starts.count, program->count ? GROWN_CLAUSES : SHORTLIST); i++)
-        grow_clause(search, *program, starts.offers[i]);
+    struct shortlist starts = extend(search, draft, draft->count);
+    for (int i = 0; i < MIN(starts.count, draft->count ? GROWN_CLAUSES : SHORTLIST); i++)
+        grow_clause(search, *draft, starts.offers[i]);
 }
 
-/* Expands the best unexpanded program until `patience` in a row have not bettered the best. */
+/* Expands the best unexpanded draft until `patience` in a row have not bettered the best. */
 static void explore(struct search *search)
 {
     for (int idle = 0;
@@ -239,41 +251,61 @@ static void explore(struct search *search)
             return;
         const struct candidate *best = candidate_at(search, 0);
         candidate_at(search, next)->expanded = true;
-        expand(search, &candidate_at(search, next)->program);
+        search->parent = candidate_at(search, next);
+        expand(search, &search->parent->draft);
+        search->parent = NULL;
         g_ptr_array_sort(search->candidates, compare_candidates);
         idle = candidate_at(search, 0) == best ? idle + 1 : 0;
     }
 }
 
-/* Fits the error rate to the best program. Returns whether it changed. */
+/* Fits the error rate to the best few drafts. Returns whether it changed. */
 static bool fit_error_rate(struct search *search)
 {
     float before = search->vocabulary->error_rate, best = before;
     double lowest = candidate_at(search, 0)->score - 1; /* a change must gain a nat */
     for (size_t i = 0; i < G_N_ELEMENTS(error_rates); i++) {
         likelihood_set_error_rate(search->likelihood, error_rates[i]);
-        double reached = score(search, &candidate_at(search, 0)->program);
-        if (reached < lowest) {
-            lowest = reached;
-            best = error_rates[i];
+        for (unsigned k = 0; k < MIN(search->candidates->len, SHORTLIST); k++) {
+            draft_cover(search->vocabulary, &candidate_at(search, k)->draft, -1, search->covered);
+            double reached = assess(search, &candidate_at(search, k)->draft).score;
+            if (reached < lowest) {
+                lowest = reached;
+                best = error_rates[i];
+            }
         }
     }
     likelihood_set_error_rate(search->likelihood, best);
     return best != before;
 }
 
-/* Starts afresh from the best programs and the empty one. */
+/* Starts afresh from the best drafts and the empty one. */
 static void restart(struct search *search)
 {
     g_autoptr(GPtrArray) old = search->candidates;
     search->candidates = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_remove_all(search->lengths);
     for (unsigned i = 0; i < MIN(old->len, RESCORED); i++)
-        propose(search, &((struct candidate *)old->pdata[i])->program);
-    propose(search, &(struct program){0});
-    expand(search, &(struct program){0});
+        propose(search, &((struct candidate *)old->pdata[i])->draft);
+    propose(search, &(struct draft){0});
+    expand(search, &(struct draft){0});
     g_ptr_array_sort(search->candidates, compare_candidates);
     explore(search);
+}
+
+/* A rare clause has no descriptions in a catalogue that was made for all the labels. Makes one for
+ * the scenes that the best draft leaves uncovered, and returns whether any of them is positive. */
+static bool catalogue_the_rest(struct search *search)
+{
+    const struct draft *best = &candidate_at(search, 0)->draft;
+    if (best->count == 0 || best->count == search->options->max_clauses)
+        return false;
+    draft_open(best, (struct place){best->count, 0}, search->gap);
+    if (search->gap->undecided.positive == 0)
+        return false;
+    catalogue_destroy(search->catalogue);
+    search->catalogue = catalogue_create(search->vocabulary, search->gap, false);
+    return true;
 }
 
 /* Relations come second, since a few of them can mimic a plain rule well enough to hide it. */
@@ -287,35 +319,43 @@ static void run(struct search *search)
         restart(search);
     if (fit_error_rate(search))
         restart(search);
+    for (double before = INFINITY; candidate_at(search, 0)->score < before &&
+                                   search->nodes < search->options->nodes &&
+                                   catalogue_the_rest(search);) {
+        before = candidate_at(search, 0)->score;
+        candidate_at(search, 0)->expanded = false;
+        explore(search);
+    }
 }
 
-int search_rules(struct examples examples, const struct reasoner_options *options,
-                 struct finding *findings, int room)
+int findings_search(struct examples examples, const struct reasoner_options *options,
+                    struct finding *findings, int room)
 {
     g_autoptr(Vocabulary) vocabulary = vocabulary_create(examples);
-    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, false);
     g_autoptr(Gap) gap = gap_create(vocabulary);
     g_autoptr(GHashTable) lengths = g_hash_table_new(NULL, NULL);
     g_autofree uint64_t *covered = g_new(uint64_t, vocabulary->planes->words);
     struct search search = {options,
                             vocabulary,
-                            catalogue,
+                            catalogue_create(vocabulary, gap, false),
                             likelihood_create(vocabulary),
                             gap,
                             covered,
                             g_ptr_array_new_with_free_func(g_free),
                             lengths,
                             0,
+                            NULL,
                             false};
     run(&search);
     int count = MIN(room, (int)search.candidates->len);
     for (int i = 0; i < count; i++) {
-        const struct program *program = &candidate_at(&search, i)->program;
-        findings[i] = (struct finding){program_to_rule(vocabulary, program),
-                                       program_length(vocabulary, program),
-                                       program_size(vocabulary, program), vocabulary->error_rate};
+        const struct draft *draft = &candidate_at(&search, i)->draft;
+        findings[i] =
+            (struct finding){draft_to_rule(vocabulary, draft), draft_length(vocabulary, draft),
+                             draft_size(vocabulary, draft), vocabulary->error_rate};
     }
     likelihood_destroy(search.likelihood);
+    catalogue_destroy(search.catalogue);
     g_ptr_array_unref(search.candidates);
     return count;
 }

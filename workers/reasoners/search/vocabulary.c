@@ -89,7 +89,7 @@ static void fill_term(struct vocabulary *vocabulary, struct term *term)
         term->of_image = schema_of(vocabulary)->concepts[key.subject].scope == CONCEPT_OF_IMAGE;
         for (size_t at = 0; at < planes->plane_words * WORD; at++) {
             const float *row = row_at(planes, term->of_image, at);
-            bits_set(term->bits, at, row && rule_test_holds(schema_of(vocabulary), &test, row));
+            planes_set(term->bits, at, row && rule_test_holds(schema_of(vocabulary), &test, row));
         }
         term->size = 1;
         term->length = vocabulary->term_length + (key.kind == RULE_COMPARE) * THRESHOLD_LENGTH;
