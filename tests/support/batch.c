@@ -2,6 +2,7 @@
 
 #include "tests/support/require.h"
 #include "workers/nn/build.h"
+#include "workers/nn/half.h"
 
 /* Waves under noise, so that neighbouring pixels are alike, as in a picture, and no two equal. */
 static void draw_image(struct rng *rng, int width, int height, uint8_t *rgb)
@@ -69,14 +70,18 @@ struct batch *batch_random(const struct nn_graph *graph, enum batch_kind kind, i
                            uint64_t seed)
 {
     int extent[2] = {graph->image_width, graph->image_height};
-    size_t image_bytes = (size_t)extent[0] * extent[1] * 3, width = nn_target_width(&graph->heads);
+    size_t image_bytes = nn_stored_bytes(graph), width = nn_target_width(&graph->heads);
     struct batch *batch = g_new(struct batch, 1);
     *batch = (struct batch){count, g_malloc(count * image_bytes), g_new0(struct nn_sample, count),
                             g_new0(float, width * graph->max_targets * count)};
     for (int i = 0; i < count; i++) {
         struct rng rng = rng_keyed(seed, 0, i);
         struct nn_sample *sample = &batch->samples[i];
-        draw_image(&rng, extent[0], extent[1], batch->rgb + i * image_bytes);
+        nn_half *features = (nn_half *)batch->rgb + i * graph->stored_features;
+        for (int j = 0; j < graph->stored_features; j++)
+            features[j] = nn_to_half(rng_normal(&rng));
+        if (!graph->stored_features)
+            draw_image(&rng, extent[0], extent[1], batch->rgb + i * image_bytes);
         draw_view(&rng, extent, sample);
         for (int patch = 0; patch < NN_MAX_PATCHES; patch++)
             sample->patches[patch] = draw_patch(&rng, extent);

@@ -13,7 +13,6 @@ static const char *const kind_names[] = {[NN_CONV] = "conv",
                                          [NN_HEAT_LOSS] = "heat_loss",
                                          [NN_SET_LOSS] = "set_loss",
                                          [NN_IMAGE_LOSS] = "image_loss"};
-G_STATIC_ASSERT(G_N_ELEMENTS(kind_names) == NN_OP_KINDS);
 
 static const char *const loss_names[] = {[NN_LOSS_TOTAL] = "total",
                                          [NN_LOSS_IMAGE] = "image",
@@ -70,6 +69,7 @@ static json_t *settings_of(const struct nn_op *op)
 
 static json_t *describe_op(const struct nn_op *op)
 {
+    g_assert(op->kind < G_N_ELEMENTS(kind_names)); /* the twin has only SlotVAE's operations */
     json_t *described = settings_of(op);
     json_object_update_new(described, json_pack("{ss so so}", "kind", kind_names[op->kind], "in",
                                                 integers(op->in, NN_PORTS), "out",
@@ -88,6 +88,9 @@ static json_t *describe_layer(const struct nn_layer *layer)
 json_t *describe_graph(const struct nn_graph *graph)
 {
     json_t *shapes = json_array(), *ops = json_array(), *layers = json_array();
+    json_t *widths = json_array();
+    for (int i = 0; i < graph->heads.count; i++)
+        json_array_append_new(widths, json_integer(graph->heads.widths[i]));
     for (int i = 0; i < graph->tensor_count; i++) {
         struct nn_shape shape = graph->tensors[i].shape;
         json_array_append_new(
@@ -98,10 +101,9 @@ json_t *describe_graph(const struct nn_graph *graph)
     for (int i = 0; i < graph->layer_count; i++)
         json_array_append_new(layers, describe_layer(&graph->layers[i]));
     return json_pack("{si si so si si so so so}", "width", graph->image_width, "height",
-                     graph->image_height, "heads",
-                     integers(graph->heads.widths, graph->heads.count), "head_stride",
-                     graph->heads.stride, "inference_ops", graph->inference_ops, "shapes", shapes,
-                     "ops", ops, "layers", layers);
+                     graph->image_height, "heads", widths, "head_stride", graph->heads.stride,
+                     "inference_ops", graph->inference_ops, "shapes", shapes, "ops", ops, "layers",
+                     layers);
 }
 
 static json_t *describe_sample(const struct nn_sample *sample)

@@ -186,6 +186,25 @@ static void build_random_slots(struct nn_graph *graph)
                   1);
 }
 
+/* A model on stored features, which are rebuilt, with concepts of the whole image. */
+static void build_stored(struct nn_graph *graph)
+{
+    graph->stored_features = 20 + 3 * 4 * 20;
+    int global = nn_stored(graph, (struct nn_shape){1, 1, 1, 20}, 0, 0.2f);
+    int map = nn_stored(graph, (struct nn_shape){1, 3, 4, 20}, 20, 0);
+    int features = linear(graph, nn_freeze(graph, map), WIDTH);
+    int slots = linear(graph, nn_noise(graph, (struct nn_shape){1, 1, SLOTS, 16}), WIDTH);
+    slots = refine(graph, features, slots, NN_NONE);
+    int whole = linear(graph, nn_mean(graph, slots), 16);
+    whole = apply(graph, plain_layer(graph, global, 1, 16), global, whole, false);
+    /* Its target is the concepts of the first object. */
+    struct nn_op loss = {.kind = NN_WHOLE_LOSS,
+                         .whole = {1.2f, 16, {0.1f, false}, {2, 8, {3, NN_NUMERIC}}}};
+    nn_loss(graph, loss, whole, NN_NONE);
+    int planes = conv(graph, nn_broadcast(graph, slots, NN_NONE, 3, 4), 1, 1, 0, 16);
+    image_loss_on(graph, linear(graph, planes, 24), map, 0);
+}
+
 const struct toy toys[] = {
     {"linear", 14, 10, build_linear},
     {"odd", 13, 7, build_odd},
@@ -196,6 +215,7 @@ const struct toy toys[] = {
     {"decoder", 18, 12, build_decoder},
     {"anchored", 36, 28, build_anchored},
     {"random_slots", 11, 8, build_random_slots},
+    {"stored", 1, 1, build_stored},
     {0},
 };
 
@@ -215,7 +235,7 @@ struct nn_graph *toy_graph(const struct toy *toy)
     graph->heads = (struct nn_heads){.count = 4, .stride = WIDTH / 4, .widths = {2, 1, 3, 8}};
     graph->max_targets = SLOTS + 2;
     toy->build(graph);
-    while (graph->ops[graph->inference_ops].kind < NN_HEAT_LOSS)
+    while (!nn_is_loss(graph->ops[graph->inference_ops].kind))
         graph->inference_ops++;
     nn_graph_finish(graph);
     return graph;

@@ -94,6 +94,29 @@ int nn_noise(struct nn_graph *graph, struct nn_shape shape)
     return noise;
 }
 
+int nn_stored(struct nn_graph *graph, struct nn_shape shape, int first, float dropout)
+{
+    int features = add_tensor(graph, shape, false);
+    struct nn_op *op = add_op(graph, NN_STORED, NN_NONE, NN_NONE, NN_NONE, features);
+    op->stored.first = first;
+    op->stored.dropout = dropout;
+    return features;
+}
+
+int nn_mean(struct nn_graph *graph, int x)
+{
+    int mean = add_tensor(graph, (struct nn_shape){1, 1, 1, shape_of(graph, x).channels}, true);
+    add_op(graph, NN_MEAN, x, NN_NONE, NN_NONE, mean);
+    return mean;
+}
+
+int nn_freeze(struct nn_graph *graph, int x)
+{
+    int copy = add_tensor(graph, shape_of(graph, x), false);
+    add_op(graph, NN_FREEZE, x, NN_NONE, NN_NONE, copy);
+    return copy;
+}
+
 int nn_norm(struct nn_graph *graph, int x)
 {
     int y = add_tensor(graph, shape_of(graph, x), true);

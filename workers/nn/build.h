@@ -13,6 +13,9 @@ int nn_conv(struct nn_graph *graph, int x, int residual, struct nn_conv conv);
 int nn_view(struct nn_graph *graph, int fold);
 int nn_grid(struct nn_graph *graph, int height, int width);
 int nn_noise(struct nn_graph *graph, struct nn_shape shape);
+int nn_stored(struct nn_graph *graph, struct nn_shape shape, int first, float dropout);
+int nn_mean(struct nn_graph *graph, int x);
+int nn_freeze(struct nn_graph *graph, int x);
 int nn_norm(struct nn_graph *graph, int x);
 int nn_pick(struct nn_graph *graph, int heat, int features, int slots, float radius, int *anchors);
 int nn_attend(struct nn_graph *graph, int features, int queries, int anchors, int reach,

@@ -18,7 +18,7 @@ enum {
     NN_MAX_OPS = 192,
     NN_MAX_LAYERS = 64,
     NN_MAX_SLOTS = 64,
-    NN_MAX_HEADS = 34,
+    NN_MAX_HEADS = 66,
     NN_PORTS = 3, /* the most inputs, or outputs, that an operation has */
 };
 
@@ -71,8 +71,18 @@ enum nn_op_kind {
     NN_HEAT_LOSS,  /* heat -> */
     NN_SET_LOSS,   /* predictions, [anchors*] -> each slot's target* */
     NN_IMAGE_LOSS, /* decoded planes, view -> */
+    NN_WHOLE_LOSS, /* predictions for the whole image -> */
+    NN_STORED,     /* -> part of a stored image that holds features, not pixels */
+    NN_MEAN,       /* x -> the mean of its rows */
+    NN_FREEZE,     /* x -> x, without a gradient */
     NN_OP_KINDS
 };
+
+/* A loss adds to its first input's gradient while running forward. */
+PORTABLE bool nn_is_loss(enum nn_op_kind kind)
+{
+    return kind >= NN_HEAT_LOSS && kind <= NN_WHOLE_LOSS;
+}
 
 /* Each image reports these terms, before their weights, and their weighted total. */
 enum nn_loss {
@@ -90,7 +100,13 @@ enum nn_loss {
 enum { NN_HEAD_POSITION, NN_HEAD_PRESENCE, NN_HEAD_FIRST_CONCEPT };
 struct nn_heads {
     int count, stride;
-    int widths[NN_MAX_HEADS]; /* the columns in use */
+    int16_t widths[NN_MAX_HEADS]; /* the columns in use, or NN_NUMERIC */
+};
+enum { NN_NUMERIC = 0 };
+
+struct nn_concept_loss {
+    float smoothing;
+    bool huber; /* on the probabilities, instead of cross-entropy */
 };
 
 struct nn_op {
@@ -126,11 +142,21 @@ struct nn_op {
             float cells[2]; /* positions are predicted in units of 1 / cells of the image */
             float gate;     /* in those units: a slot further off cannot be matched */
             float smoothing;
-            bool huber; /* on the probabilities, instead of cross-entropy */
+            bool huber; /* these two as in struct nn_concept_loss */
         } set;
         struct {
             float weight;
-            int fold;
+            int first; /* where the image's own target starts among its targets, in floats */
+            struct nn_concept_loss how;
+            struct nn_heads heads; /* concepts only */
+        } whole;
+        struct {
+            int first; /* in half-precision numbers */
+            float dropout;
+        } stored;
+        struct {
+            float weight;
+            int fold; /* of the view; 0 when the target is a map of features */
         } image;
     };
 };
@@ -138,6 +164,7 @@ struct nn_op {
 /* Plain data, so it can be copied to a device. */
 struct nn_graph {
     int image_width, image_height; /* of the stored images and of their views */
+    int stored_features;           /* if not 0, an image is stored as this many nn_half instead */
     struct nn_heads heads;
     int max_targets;   /* for one image */
     int inference_ops; /* inference runs only this many operations */
@@ -148,6 +175,12 @@ struct nn_graph {
     struct nn_op ops[NN_MAX_OPS];
     struct nn_layer layers[NN_MAX_LAYERS];
 };
+
+PORTABLE size_t nn_stored_bytes(const struct nn_graph *graph)
+{
+    return graph->stored_features ? (size_t)2 * graph->stored_features
+                                  : (size_t)3 * graph->image_width * graph->image_height;
+}
 
 /* Floats in one target. */
 PORTABLE int nn_target_width(const struct nn_heads *heads)

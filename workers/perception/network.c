@@ -170,7 +170,7 @@ static bool lay_out_heads(const struct schema *schema, struct network *network, 
             return error_input(error, "at most %d categorical concepts can be perceived",
                                NN_MAX_HEADS - NN_HEAD_FIRST_CONCEPT);
         network->concepts[heads->count] = c;
-        heads->widths[heads->count++] = entry->width;
+        heads->widths[heads->count++] = (int16_t)entry->width;
         heads->stride = MAX(heads->stride, (entry->width + 3) / 4 * 4);
     }
     return true;

@@ -71,12 +71,6 @@ static void extend(struct lease *lease, int moment)
     lease->last = MAX(lease->last, moment);
 }
 
-/* Whether an operation adds to its first input's gradient while running forward. */
-static bool is_loss(const struct nn_op *op)
-{
-    return op->kind == NN_HEAT_LOSS || op->kind == NN_SET_LOSS || op->kind == NN_IMAGE_LOSS;
-}
-
 static void lay_out(struct cpu_layout *layout, const struct nn_graph *graph, bool training)
 {
     struct lease leases[2 * NN_MAX_TENSORS];
@@ -97,7 +91,7 @@ static void lay_out(struct cpu_layout *layout, const struct nn_graph *graph, boo
             if (training)
                 extend(&values[t], cpu_backward_moment(graph, i));
             if (training && graph->tensors[t].has_gradient)
-                extend(&gradients[t], is_loss(op) ? i : cpu_backward_moment(graph, i));
+                extend(&gradients[t], nn_is_loss(op->kind) ? i : cpu_backward_moment(graph, i));
         }
     for (int t = 0; t < graph->tensor_count; t++)
         layout->first_touch[t] = gradients[t].first;

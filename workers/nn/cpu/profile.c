@@ -16,6 +16,10 @@ static const char *const kind_names[NN_OP_KINDS] = {
     [NN_HEAT_LOSS] = "heat loss",
     [NN_SET_LOSS] = "set loss",
     [NN_IMAGE_LOSS] = "image loss",
+    [NN_WHOLE_LOSS] = "whole loss",
+    [NN_STORED] = "stored",
+    [NN_MEAN] = "mean",
+    [NN_FREEZE] = "freeze",
 };
 
 static const char *const chore_names[] = {"sum gradients", "optimiser", "make filters",

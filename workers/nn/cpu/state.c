@@ -52,7 +52,7 @@ struct cpu_pass cpu_begin_pass(const struct cpu_engine *engine, const struct cpu
         .count = count,
         .samples = samples,
     };
-    size_t bytes = (size_t)3 * engine->plan.graph->image_width * engine->plan.graph->image_height;
+    size_t bytes = nn_stored_bytes(engine->plan.graph);
     for (int i = 0; engine->rgb && i < count; i++) {
         uint32_t image = samples[i].image;
         g_assert(image < engine->image_count);

@@ -6,8 +6,8 @@
 #include "workers/nn/ops/pick.h"
 #include "workers/nn/ops/source.h"
 
-/* A decoded cell is a colour and the logit of its mask. */
-enum { DECODED_MASK = 3, DECODED_CHANNELS };
+/* For pixels: a colour, then the logit of the mask. */
+enum { DECODED_CHANNELS = 4 };
 
 /* Each cell gets the slot's code, with its way from the anchor (or from the middle of the image)
  * added to the first two channels, in quarters of the image. */
@@ -51,61 +51,61 @@ KERNEL void broadcast_backward(const struct nn_call *call)
     }
 }
 
-/* The colour that a decoded cell should have: the mean of 2 x 2 evenly spread pixels of its part
- * of the view. */
-KERNEL void image_target(const struct nn_call *call, int cell, float colour[3])
+/* Where a decoded cell's target is: 2 x 2 evenly spread pixels of its part of the view, to be
+ * averaged, or its own cell of a map of features. */
+KERNEL void image_targets(const struct nn_call *call, int cell, const nn_value *corners[4])
 {
     struct nn_shape planes = call->in[0].shape, view = call->in[1].shape;
     int fold = call->op->image.fold;
-    colour[0] = colour[1] = colour[2] = 0;
     for (int corner = 0; corner < 4; corner++) {
         int x = (cell % planes.width * 4 + 1 + corner % 2 * 2) * view.width * fold;
         int y = (cell / planes.width * 4 + 1 + corner / 2 * 2) * view.height * fold;
-        const nn_value *pixel =
+        corners[corner] =
             call->in[1].values +
-            view_offset(x / (4 * planes.width), y / (4 * planes.height), fold, view);
-        for (int c = 0; c < 3; c++)
-            colour[c] += 0.25f * (float)pixel[c];
+            (fold ? view_offset(x / (4 * planes.width), y / (4 * planes.height), fold, view)
+                  : cell * view.channels);
     }
 }
 
-/* The mean squared error of the mixture whose masks are a softmax over the slots. */
+/* The mean squared error of the mixture whose masks are a softmax over the slots. A decoded cell
+ * is the target's channels, then the logit of its mask. */
 KERNEL void image_loss(const struct nn_call *call)
 {
     struct nn_shape planes = call->in[0].shape;
-    int cells = planes.height * planes.width, stride = cells * DECODED_CHANNELS;
-    float share = 1 / (3 * (float)cells), squares = 0;
+    int cells = planes.height * planes.width, stride = cells * planes.channels;
+    int channels = call->op->image.fold ? 3 : call->in[1].shape.channels;
+    float share = 1 / (float)(channels * cells), squares = 0;
     float slope = 2 * share * call->op->image.weight * call->sample->weight;
     TEAM_FOR (cell, cells) {
-        const nn_value *decoded = call->in[0].values + cell * DECODED_CHANNELS;
-        nn_value *gradient = call->in[0].gradient + cell * DECODED_CHANNELS;
-        float masks[NN_MAX_SLOTS], top = -FLT_MAX, sum = 0, mixed[3] = {0}, miss[3];
+        const nn_value *decoded = call->in[0].values + cell * planes.channels, *corners[4];
+        nn_value *gradient = call->in[0].gradient + cell * planes.channels;
+        float masks[NN_MAX_SLOTS], d_masks[NN_MAX_SLOTS], top = -FLT_MAX, sum = 0;
         for (int k = 0; k < planes.planes; k++) {
-            masks[k] = (float)decoded[k * stride + DECODED_MASK];
+            masks[k] = (float)decoded[k * stride + channels];
             top = masks[k] > top ? masks[k] : top;
+            d_masks[k] = 0;
         }
         SIMD_SUM(sum)
         for (int k = 0; k < planes.planes; k++)
             sum += masks[k] = team_exp(masks[k] - top);
-        for (int k = 0; k < planes.planes; k++) {
+        for (int k = 0; k < planes.planes; k++)
             masks[k] /= sum;
-            for (int c = 0; c < 3; c++)
-                mixed[c] += masks[k] * (float)decoded[k * stride + c];
-        }
-        image_target(call, cell, miss);
-        for (int c = 0; c < 3; c++) {
-            miss[c] = mixed[c] - miss[c];
-            squares += miss[c] * miss[c];
-        }
-        for (int k = 0; k < planes.planes; k++) {
-            float d_mask = 0;
-            for (int c = 0; c < 3; c++) {
-                float d = slope * miss[c] * masks[k];
+        image_targets(call, cell, corners);
+        for (int c = 0; c < channels; c++) {
+            float mixed = 0, miss = 0;
+            for (int k = 0; k < planes.planes; k++)
+                mixed += masks[k] * (float)decoded[k * stride + c];
+            for (int corner = 0; corner < 4; corner++)
+                miss += 0.25f * (mixed - (float)corners[corner][c]);
+            squares += miss * miss;
+            for (int k = 0; k < planes.planes; k++) {
+                float d = slope * miss * masks[k];
                 value_add(gradient + k * stride + c, d);
-                d_mask += d * ((float)decoded[k * stride + c] - mixed[c]);
+                d_masks[k] += d * ((float)decoded[k * stride + c] - mixed);
             }
-            value_add(gradient + k * stride + DECODED_MASK, d_mask);
         }
+        for (int k = 0; k < planes.planes; k++)
+            value_add(gradient + k * stride + channels, d_masks[k]);
     }
     team_add_loss(call, NN_LOSS_IMAGE, squares * share, call->op->image.weight);
 }

@@ -4,6 +4,7 @@
 #define WORKERS_NN_OPS_KERNELS_H
 
 #include "workers/nn/ops/attend.h"
+#include "workers/nn/ops/carry.h"
 #include "workers/nn/ops/decode.h"
 #include "workers/nn/ops/gru.h"
 #include "workers/nn/ops/heat_loss.h"
@@ -30,6 +31,10 @@ KERNEL void kernel_none(const struct nn_call *call)
     X(NN_SAMPLE, latent_forward, latent_backward)                                                  \
     X(NN_BROADCAST, broadcast_forward, broadcast_backward)                                         \
     X(NN_HEAT_LOSS, heat_loss, kernel_none)                                                        \
+    X(NN_WHOLE_LOSS, whole_loss, kernel_none)                                                      \
+    X(NN_STORED, stored_forward, kernel_none)                                                      \
+    X(NN_MEAN, mean_forward, mean_backward)                                                        \
+    X(NN_FREEZE, freeze_forward, kernel_none)                                                      \
     X(NN_SET_LOSS, set_loss, kernel_none)                                                          \
     X(NN_IMAGE_LOSS, image_loss, kernel_none)
 

@@ -4,6 +4,7 @@
 #define WORKERS_NN_OPS_SET_LOSS_H
 
 #include "base/assignment.h"
+#include "workers/nn/ops/concept_loss.h"
 #include "workers/nn/ops/pick.h"
 
 /* The most that a target pays for a match, and what it pays for having none. */
@@ -17,17 +18,6 @@ KERNEL float set_miss(const struct nn_call *call, int slot, const float *target,
            (origin - target[axis]) * call->op->set.cells[axis];
 }
 
-/* The softmax of a head is team_exp(logit - the value returned). */
-KERNEL float set_normaliser(const nn_value *logits, int count)
-{
-    float top = -FLT_MAX, sum = 0;
-    for (int i = 0; i < count; i++)
-        top = (float)logits[i] > top ? (float)logits[i] : top;
-    for (int i = 0; i < count; i++)
-        sum += team_exp((float)logits[i] - top);
-    return top + logf(sum);
-}
-
 /* Distance, plus how unlikely the slot finds the target's presence and concepts. */
 KERNEL float set_cost(const struct nn_call *call, int slot, const float *target)
 {
@@ -39,8 +29,10 @@ KERNEL float set_cost(const struct nn_call *call, int slot, const float *target)
         return SET_UNMATCHED;
     cost += 1 - team_sigmoid((float)row[NN_HEAD_PRESENCE * heads->stride]);
     for (int head = NN_HEAD_FIRST_CONCEPT; head < heads->count; head++) {
+        if (heads->widths[head] == NN_NUMERIC)
+            continue;
         int first = head * heads->stride;
-        float normaliser = set_normaliser(row + first, heads->widths[head]);
+        float normaliser = concept_normaliser(row + first, heads->widths[head]);
         for (int i = first; i < first + heads->widths[head]; i++)
             if (target[i] > 0)
                 cost += 0.5f * target[i] * (1 - team_exp((float)row[i] - normaliser));
@@ -71,32 +63,6 @@ KERNEL void set_match(const struct nn_call *call)
     team_sync();
 }
 
-/* One concept of one slot: returns the loss and adds `slope` times its gradient. Probabilities
- * differ by at most 1, where the Huber loss is half the square. */
-KERNEL float set_concept(const struct nn_call *call, const nn_value *logits, const float *target,
-                         int count, float slope, nn_value *gradient)
-{
-    float normaliser = set_normaliser(logits, count), known = 0, loss = 0, pull = 0;
-    float smoothing = call->op->set.smoothing;
-    for (int i = 0; i < count; i++) {
-        float p = team_exp((float)logits[i] - normaliser);
-        known += target[i];
-        pull += p * (p - target[i]);
-    }
-    for (int i = 0; known > 0 && i < count; i++) {
-        float log_p = (float)logits[i] - normaliser, p = team_exp(log_p);
-        if (call->op->set.huber) {
-            loss += 0.5f * (p - target[i]) * (p - target[i]);
-            value_add(gradient + i, slope * p * (p - target[i] - pull));
-        } else {
-            float wanted = (1 - smoothing) * target[i] + smoothing * known / (float)count;
-            loss -= wanted * log_p;
-            value_add(gradient + i, slope * (known * p - wanted));
-        }
-    }
-    return loss;
-}
-
 KERNEL void set_loss(const struct nn_call *call)
 {
     const struct nn_heads *heads = call->heads;
@@ -107,6 +73,7 @@ KERNEL void set_loss(const struct nn_call *call)
     set_match(call);
     int slots = call->in[0].shape.width, width = nn_target_width(heads);
     float share = 1 / (float)slots, slope = share * weight * call->sample->weight;
+    struct nn_concept_loss how = {op->set.smoothing, op->set.huber};
     float position = 0, presence = 0, concepts = 0;
     TEAM_FOR (item, slots * heads->count) {
         int slot = item % slots, head = item / slots, first = head * heads->stride;
@@ -128,8 +95,8 @@ KERNEL void set_loss(const struct nn_call *call)
                 value_add(gradient + axis, slope * op->set.position * 2 * miss);
             }
         } else if (target) {
-            concepts += set_concept(call, logits, target + first, heads->widths[head],
-                                    slope * op->set.concepts, gradient);
+            concepts += concept_loss(how, heads, head, logits - first, target,
+                                     slope * op->set.concepts, gradient - first);
         }
     }
     team_add_loss(call, NN_LOSS_POSITION, position * share, weight * op->set.position);
