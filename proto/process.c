@@ -22,7 +22,7 @@ static void detach_child(void *data)
         dup2(lineage->output, STDOUT_FILENO);
         dup2(lineage->output, STDERR_FILENO);
     }
-    setsid();
+    setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, lineage->orphan_signal);
     if (getppid() != lineage->parent)
         _exit(ERROR_FAILED);

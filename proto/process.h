@@ -22,7 +22,7 @@ struct process_request {
     int output;         /* a descriptor for its standard output and error, or -1 to share ours */
 };
 
-/* Starts a child in a session of its own, out of reach of the terminal's Ctrl-C.
+/* Starts a child in a process group of its own, out of reach of the terminal's Ctrl-C.
  * Returns its id, or 0. The caller must reap it. */
 pid_t process_start(const struct process_request *request, GError **error);
 
