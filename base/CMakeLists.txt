@@ -1,2 +1,2 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
-groundwork_library(base USES m ${CMAKE_DL_LIBS} OpenMP::OpenMP_C PACKAGES glib-2.0 jansson libsodium)
+groundwork_library(base USES m ${CMAKE_DL_LIBS} OpenMP::OpenMP_C PACKAGES glib-2.0 jansson libsodium yaml-0.1)

@@ -1,4 +1,4 @@
-groundwork_library(coordinator USES gw_proto PACKAGES yaml-0.1)
+groundwork_library(coordinator USES gw_proto)
 
 # The shipped jobs are compiled in, so that they run by name wherever the program is installed.
 file(GLOB jobs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jobs/*.yaml)

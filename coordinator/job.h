@@ -7,7 +7,7 @@
 #define COORDINATOR_JOB_H
 
 #include "base/settings.h"
-#include "coordinator/yaml_tree.h"
+#include "base/yaml_tree.h"
 
 enum job_mode {
     JOB_AXES,  /* keys that span the grid; the table's defaults are YAML and may be lists */

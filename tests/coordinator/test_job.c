@@ -86,6 +86,8 @@ static void mistakes_are_given_their_place(void **state G_GNUC_UNUSED)
         {"seeds: [1\nranks: 2", NULL, "job.yaml:2:6: did not find"},
         {"ranks: 1\nrules: {a: \xff}", NULL, "job.yaml:2:12: not UTF-8"},
         {"ranks: 1\n---\nranks: 2", NULL, "job.yaml:2:1: a second document"},
+        {"model:\n\tslots: 1", NULL, "not tabs"},
+        {"ranks: 1\nseeds:\xc2\xa0[1]\nslots: 2", NULL, "no-break space"},
         {"seeds: &a [*a]", NULL, "too deeply nested"},
         {"seeds: [[[[[[[[[[[[[[[[[[[[", NULL, "too deeply nested"},
         {"", NULL, "job.yaml: not a job file"},

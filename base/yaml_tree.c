@@ -1,4 +1,4 @@
-#include "coordinator/yaml_tree.h"
+#include "base/yaml_tree.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -86,8 +86,24 @@ static bool refuse(const struct place *origin, yaml_mark_t mark, const char *cau
     return blame(origin, mark, error);
 }
 
+/* What an editor does not show: a tab, or a no-break space, on the line or the one before it. */
+static const char *invisible_cause(const char *text, size_t size, size_t line)
+{
+    size_t at = 0;
+    for (size_t passed = 1; passed < line && at < size; at++)
+        passed += text[at] == '\n';
+    for (int ends = line == 0; ends < 2 && at < size; at++) {
+        ends += text[at] == '\n';
+        if (text[at] == '\t')
+            return "; YAML is indented with spaces, not tabs";
+        if (text[at] == '\xc2' && at + 1 < size && text[at + 1] == '\xa0')
+            return "; a no-break space (U+00A0) nearby is not a space to YAML";
+    }
+    return "";
+}
+
 static bool refuse_syntax(const struct place *origin, const yaml_parser_t *parser, const char *text,
-                          GError **error)
+                          size_t size, GError **error)
 {
     yaml_mark_t mark = parser->problem_mark;
     const char *problem = parser->problem ? parser->problem : "out of memory";
@@ -99,10 +115,10 @@ static bool refuse_syntax(const struct place *origin, const yaml_parser_t *parse
         }
         error_input(error, "not UTF-8 text (%s)", problem);
     } else if (parser->context) {
-        error_input(error, "%s %s that starts on line %zu", problem, parser->context,
-                    parser->context_mark.line + 1);
+        error_input(error, "%s %s (from line %zu)%s", problem, parser->context,
+                    parser->context_mark.line + 1, invisible_cause(text, size, mark.line));
     } else {
-        error_input(error, "%s", problem);
+        error_input(error, "%s%s", problem, invisible_cause(text, size, mark.line));
     }
     return blame(origin, mark, error);
 }
@@ -117,7 +133,7 @@ static bool check_outline(const char *text, size_t size, const struct place *ori
     for (int depth = 0, documents = 0, anchors = 0;;) {
         g_auto(yaml_event_t) event = {0};
         if (!yaml_parser_parse(&parser, &event))
-            return refuse_syntax(origin, &parser, text, error);
+            return refuse_syntax(origin, &parser, text, size, error);
         if (event.type == YAML_STREAM_END_EVENT)
             return true;
         bool list = event.type == YAML_SEQUENCE_START_EVENT;
@@ -208,7 +224,7 @@ json_t *yaml_to_tree(const char *text, size_t size, const char *source, bool num
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
     if (!yaml_parser_load(&parser, &reading.document)) {
-        refuse_syntax(&reading.origin, &parser, text, error);
+        refuse_syntax(&reading.origin, &parser, text, size, error);
         return NULL;
     }
     const yaml_node_t *root = yaml_document_get_root_node(&reading.document);

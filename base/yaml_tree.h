@@ -2,8 +2,8 @@
  *
  * Scalars become strings, since only a setting knows its own type.
  */
-#ifndef COORDINATOR_YAML_TREE_H
-#define COORDINATOR_YAML_TREE_H
+#ifndef BASE_YAML_TREE_H
+#define BASE_YAML_TREE_H
 
 #include "base/error.h"
 #include "base/json.h"
