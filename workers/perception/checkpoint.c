@@ -2,7 +2,7 @@
  * lesson, with the counters as metadata. It does not depend on the device or the ranks. */
 #include <string.h>
 
-#include "workers/perception/tensor_file.h"
+#include "workers/nn/tensor_file.h"
 #include "workers/perception/trainer.h"
 
 static const char *const block_names[] = {[NN_WEIGHTS] = "weights",

@@ -4,7 +4,7 @@
 
 #include "workers/nn/build.h"
 #include "workers/nn/ops/update.h"
-#include "workers/perception/tensor_file.h"
+#include "workers/nn/tensor_file.h"
 #include "workers/perception/world.h"
 
 static struct model *create_blank(const struct recipe *recipe, const struct schema *schema,

@@ -1,14 +1,16 @@
-/* Files of named float32 tensors in the safetensors format: a little-endian 64-bit length, a JSON
- * header of that length, then the data. */
-#ifndef WORKERS_PERCEPTION_TENSOR_FILE_H
-#define WORKERS_PERCEPTION_TENSOR_FILE_H
+/* Files of named tensors in the safetensors format: a little-endian 64-bit length, a JSON header
+ * of that length, then the data. Tensors are written as float32, and read as that or as either
+ * 16-bit format. */
+#ifndef WORKERS_NN_TENSOR_FILE_H
+#define WORKERS_NN_TENSOR_FILE_H
 
-#include "base/error.h"
-#include "base/json.h"
+#include "base/hash.h"
 
 struct tensor_file;
 
 struct tensor_file *tensor_file_create(void);
+
+/* Maps the file and reads its header. The result cannot be added to or written. */
 struct tensor_file *tensor_file_read(const char *path, GError **error);
 void tensor_file_destroy(struct tensor_file *file); /* accepts NULL */
 
@@ -25,7 +27,13 @@ void tensor_file_add_note(struct tensor_file *file, const char *key, json_t *tre
 /* Atomic. */
 bool tensor_file_write(const struct tensor_file *file, const char *path, GError **error);
 
-/* Copies a tensor that must hold exactly `count` values. */
+/* Of all the bytes of a file that was read. */
+struct hash tensor_file_hash(const struct tensor_file *file);
+
+/* A tensor's length along an axis; 0 if it is missing or has no such axis. */
+int tensor_file_extent(const struct tensor_file *file, const char *name, int axis);
+
+/* Copies a tensor that must hold exactly `count` values. With `values` NULL, only checks it. */
 bool tensor_file_get(const struct tensor_file *file, const char *name, float *values, size_t count,
                      GError **error);
 
