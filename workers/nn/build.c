@@ -4,6 +4,7 @@
 
 #include "workers/nn/ops/attend.h"
 #include "workers/nn/ops/pick.h"
+#include "workers/nn/ops/tokens.h"
 #include "workers/nn/ops/update.h"
 
 /* A full array is noted and its last entry reused, so that callers check once, at the end. */
@@ -183,6 +184,47 @@ void nn_loss(struct nn_graph *graph, struct nn_op loss, int x, int other)
     memcpy(loss.in, op->in, sizeof loss.in);
     memcpy(loss.out, op->out, sizeof loss.out);
     *op = loss;
+}
+
+static struct nn_op *add_frozen(struct nn_graph *graph, enum nn_op_kind kind, int a, int b,
+                                struct nn_shape shape)
+{
+    return add_op(graph, kind, a, b, NN_NONE, add_tensor(graph, shape, false));
+}
+
+int nn_max_pool(struct nn_graph *graph, int x)
+{
+    struct nn_shape in = shape_of(graph, x);
+    struct nn_shape out = {1, (in.height + 1) / 2, (in.width + 1) / 2, in.channels};
+    return add_frozen(graph, NN_MAX_POOL, x, NN_NONE, out)->out[0];
+}
+
+int nn_summary(struct nn_graph *graph, int x, struct nn_summary sizes)
+{
+    struct nn_shape out = {1, 1, 1 + sizes.rows * sizes.columns, shape_of(graph, x).channels};
+    struct nn_op *op = add_frozen(graph, NN_SUMMARY, x, NN_NONE, out);
+    op->summary = sizes;
+    return op->out[0];
+}
+
+int nn_tokens(struct nn_graph *graph, int patches, int table)
+{
+    struct nn_shape in = shape_of(graph, patches), out = {1, 1, 1 + nn_rows(in), in.channels};
+    return add_frozen(graph, NN_TOKENS, patches, table, out)->out[0];
+}
+
+int nn_mix(struct nn_graph *graph, int projections)
+{
+    struct nn_shape shape = shape_of(graph, projections);
+    shape.channels /= 3;
+    struct nn_op *op = add_frozen(graph, NN_MIX, projections, NN_NONE, shape);
+    op->out[1] = add_exact(graph, MIX_WORK_ROWS, mix_work_pitch(nn_rows(shape)));
+    return op->out[0];
+}
+
+int nn_gelu(struct nn_graph *graph, int x)
+{
+    return add_frozen(graph, NN_GELU, x, NN_NONE, shape_of(graph, x))->out[0];
 }
 
 void nn_graph_finish(struct nn_graph *graph)

@@ -27,6 +27,13 @@ int nn_broadcast(struct nn_graph *graph, int codes, int anchors, int height, int
 /* `loss` gives the kind and its settings; `other` is the second input, or NN_NONE. */
 void nn_loss(struct nn_graph *graph, struct nn_op loss, int x, int other);
 
+/* For frozen graphs. */
+int nn_max_pool(struct nn_graph *graph, int x);
+int nn_summary(struct nn_graph *graph, int x, struct nn_summary sizes);
+int nn_tokens(struct nn_graph *graph, int patches, int table);
+int nn_mix(struct nn_graph *graph, int projections);
+int nn_gelu(struct nn_graph *graph, int x);
+
 /* Works out how gradients are gathered. Call it once, last. */
 void nn_graph_finish(struct nn_graph *graph);
 

@@ -14,9 +14,9 @@
 
 enum {
     NN_NONE = -1, /* an absent tensor */
-    NN_MAX_TENSORS = 256,
-    NN_MAX_OPS = 192,
-    NN_MAX_LAYERS = 64,
+    NN_MAX_TENSORS = 320,
+    NN_MAX_OPS = 256,
+    NN_MAX_LAYERS = 160,
     NN_MAX_SLOTS = 64,
     NN_MAX_HEADS = 66,
     NN_PORTS = 3, /* the most inputs, or outputs, that an operation has */
@@ -75,7 +75,14 @@ enum nn_op_kind {
     NN_STORED,     /* -> part of a stored image that holds features, not pixels */
     NN_MEAN,       /* x -> the mean of its rows */
     NN_FREEZE,     /* x -> x, without a gradient */
-    NN_OP_KINDS
+    NN_OP_KINDS,
+    /* These have no backward pass, so only a frozen graph has them. */
+    NN_MAX_POOL = NN_OP_KINDS, /* x -> half its height and width */
+    NN_SUMMARY,                /* map, or tokens -> a global vector and a grid of means */
+    NN_TOKENS,                 /* patches, table -> a class token and a token for each patch */
+    NN_MIX,                    /* queries, keys and values -> self-attention's result, work* */
+    NN_GELU,                   /* x -> gelu(x) */
+    NN_ALL_KINDS
 };
 
 /* A loss adds to its first input's gradient while running forward. */
@@ -109,6 +116,11 @@ struct nn_concept_loss {
     bool huber; /* on the probabilities, instead of cross-entropy */
 };
 
+struct nn_summary {
+    int height, width; /* of the map */
+    int rows, columns; /* of the grid */
+};
+
 struct nn_op {
     enum nn_op_kind kind;
     int in[NN_PORTS], out[NN_PORTS]; /* tensors */
@@ -124,6 +136,7 @@ struct nn_op {
         struct {
             int fold;
         } view;
+        struct nn_summary summary;
         struct {
             float radius; /* in cells: centres closer than this are one object */
         } pick;
@@ -171,6 +184,7 @@ struct nn_graph {
     int tensor_count, op_count, layer_count;
     size_t parameter_count; /* with each layer's parts padded to 16 floats */
     bool overflowed;        /* more was asked for than the arrays hold: do not run it */
+    bool frozen;            /* never trained, so its weights are worth arranging for inference */
     struct nn_tensor tensors[NN_MAX_TENSORS];
     struct nn_op ops[NN_MAX_OPS];
     struct nn_layer layers[NN_MAX_LAYERS];

@@ -11,8 +11,10 @@
 #include "workers/nn/ops/latent.h"
 #include "workers/nn/ops/norm.h"
 #include "workers/nn/ops/pick.h"
+#include "workers/nn/ops/pool.h"
 #include "workers/nn/ops/set_loss.h"
 #include "workers/nn/ops/source.h"
+#include "workers/nn/ops/tokens.h"
 
 KERNEL void kernel_none(const struct nn_call *call)
 {
@@ -25,6 +27,11 @@ KERNEL void kernel_none(const struct nn_call *call)
     X(NN_GRID, grid_forward, kernel_none)                                                          \
     X(NN_NOISE, noise_forward, kernel_none)                                                        \
     X(NN_NORM, norm_forward, norm_backward)                                                        \
+    X(NN_MAX_POOL, max_pool_forward, kernel_none)                                                  \
+    X(NN_SUMMARY, summary_forward, kernel_none)                                                    \
+    X(NN_TOKENS, tokens_forward, kernel_none)                                                      \
+    X(NN_MIX, mix_forward, kernel_none)                                                            \
+    X(NN_GELU, gelu_forward, kernel_none)                                                          \
     X(NN_PICK, pick_forward, pick_backward)                                                        \
     X(NN_ATTEND, attend_forward, attend_backward)                                                  \
     X(NN_GRU, gru_forward, gru_backward)                                                           \
