@@ -36,6 +36,17 @@ static inline size_t cpu_view_pitch(size_t width)
     return cpu_padded(3 * width) + CPU_SLACK;
 }
 
+/* Floats of scratch for `run`. */
+static inline size_t cpu_kernel_scratch(const struct nn_graph *graph, const struct nn_op *op)
+{
+    if (op->kind == NN_VIEW)
+        return (op->view.fold + 1) * cpu_view_pitch(graph->image_width);
+    if (op->kind == NN_ATTEND)
+        return nn_rows(graph->tensors[op->in[0]].shape) +
+               2 * (size_t)nn_size(graph->tensors[op->out[1]].shape);
+    return 0;
+}
+
 extern const struct cpu_isa cpu_isa_baseline, cpu_isa_avx2, cpu_isa_avx512;
 
 /* Returns NULL when CPU_ISA_VARIABLE names a set that this processor lacks, or when the set needs

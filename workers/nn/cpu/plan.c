@@ -106,9 +106,7 @@ void cpu_plan_make(struct cpu_plan *plan, const struct nn_graph *graph, const st
 {
     *plan = (struct cpu_plan){.graph = graph, .isa = isa};
     for (const struct nn_op *op = graph->ops; op < graph->ops + graph->op_count; op++)
-        if (op->kind == NN_VIEW)
-            plan->scratch_size =
-                MAX(plan->scratch_size, (op->view.fold + 1) * cpu_view_pitch(graph->image_width));
+        plan->scratch_size = MAX(plan->scratch_size, cpu_kernel_scratch(graph, op));
     for (int i = 0; i < graph->layer_count; i++)
         plan_layer(plan, i);
     plan->training.span = g_getenv("SPAN") ? atoi(g_getenv("SPAN")) : 1;

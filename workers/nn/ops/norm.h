@@ -4,6 +4,8 @@
 
 #include "workers/nn/ops/team.h"
 
+#define NORM_EPSILON 1e-5f
+
 KERNEL void norm_forward(const struct nn_call *call)
 {
     int channels = call->in[0].shape.channels;
@@ -18,7 +20,7 @@ KERNEL void norm_forward(const struct nn_call *call)
         SIMD_SUM(squares)
         for (int c = 0; c < channels; c++)
             squares += ((float)x[c] - mean) * ((float)x[c] - mean);
-        float scale = 1 / sqrtf(squares / (float)channels + 1e-5f);
+        float scale = 1 / sqrtf(squares / (float)channels + NORM_EPSILON);
         call->out[1].exact[row] = scale;
         SIMD
         for (int c = 0; c < channels; c++)

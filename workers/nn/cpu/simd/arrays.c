@@ -56,7 +56,7 @@ void simd_transpose(const float *from, float *to, int rows, int columns)
                 to[column * height + row] = from[row * width + column];
 }
 
-void simd_settle(const struct cpu_conv *conv, int first, int count)
+static void settle_block(const struct cpu_conv *conv, size_t first, size_t count)
 {
     size_t channels = conv->out.channels, end = (first + count) * channels;
     const float *y = conv->settings.relu ? conv->y : NULL;
@@ -76,4 +76,11 @@ void simd_settle(const struct cpu_conv *conv, int first, int count)
         }
         vector_store_first(conv->d_bias + c, vector_load(conv->d_bias + c) + sum, lanes);
     }
+}
+
+void simd_settle(const struct cpu_conv *conv, int first, int count)
+{
+    enum { ROWS = 16 }; /* so few that memory is swept nearly in order */
+    for (int row = 0; row < count; row += ROWS)
+        settle_block(conv, first + row, MIN(ROWS, count - row));
 }

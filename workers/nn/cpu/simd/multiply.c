@@ -27,13 +27,22 @@ void simd_multiply(const struct product *product)
 /* The largest block, in rows and in vectors: AVX-512 has 32 registers and AVX2 has 16. */
 enum { MOST_ROWS = 8, MOST_VECTORS = LANES == 16 ? 4 : 2, LINE = 16 };
 
-/* The part of product->upcoming that is yet to be fetched. */
-struct lookahead {
-    const float *next, *end;
-};
+/* Returns where to fetch `lines` cache lines from, or NULL. */
+INLINE const float *take_lines(struct lookahead *ahead, int lines)
+{
+    for (int i = 0; ahead && i < LOOKAHEAD_STRETCHES; i++) {
+        struct stretch *stretch = &ahead->stretches[i];
+        if (stretch->count > 0) {
+            stretch->count -= lines * LINE;
+            stretch->start += lines * LINE;
+            return stretch->start - lines * LINE;
+        }
+    }
+    return NULL;
+}
 
 INLINE void multiply_block(const struct product *product, int row, int column, const int rows,
-                           const int vectors, const bool ragged, struct lookahead *ahead)
+                           const int vectors, const bool ragged)
 {
     size_t across = product->transposed ? 1 : product->a_pitch;
     size_t along = product->transposed ? product->a_pitch : 1;
@@ -48,8 +57,9 @@ INLINE void multiply_block(const struct product *product, int row, int column, c
             sums[r][v] = bias;
     }
 
-    const float *next = ahead->next;
-    size_t advance = next < ahead->end ? LINE : 0;
+    const float *next = take_lines(product->ahead, product->depth);
+    size_t advance = next ? LINE : 0;
+    next = next ? next : b;
     for (int k = product->depth; k > 0; k--, a += along, b += b_pitch, next += advance) {
         __builtin_prefetch(next, 0, 2);
         UNROLLED
@@ -59,7 +69,6 @@ INLINE void multiply_block(const struct product *product, int row, int column, c
                 sums[r][v] += a[r * across] * vector_load(b + v * LANES);
         }
     }
-    ahead->next = next;
 
     const float *addend = product->addend;
     float *c = product->c + at;
@@ -78,36 +87,34 @@ INLINE void multiply_block(const struct product *product, int row, int column, c
 }
 
 INLINE void multiply_panel(const struct product *product, int column, const int vectors,
-                           const bool ragged, struct lookahead *ahead)
+                           const bool ragged)
 {
     const int tall = vectors == MOST_VECTORS ? 6 : MOST_ROWS;
     int row = 0, rows = product->rows;
     /* Two blocks of four rows are quicker than one of six and two of one. */
     for (; rows - row >= tall && rows - row != tall + 2; row += tall)
-        multiply_block(product, row, column, tall, vectors, ragged, ahead);
+        multiply_block(product, row, column, tall, vectors, ragged);
     for (; rows - row >= 4; row += 4)
-        multiply_block(product, row, column, 4, vectors, ragged, ahead);
+        multiply_block(product, row, column, 4, vectors, ragged);
     for (; row < rows; row++)
-        multiply_block(product, row, column, 1, vectors, ragged, ahead);
+        multiply_block(product, row, column, 1, vectors, ragged);
 }
 
 void simd_multiply(const struct product *product)
 {
-    const float *upcoming = product->upcoming.start ? product->upcoming.start : product->b;
-    struct lookahead ahead = {upcoming, upcoming + product->upcoming.count};
     for (int column = 0, vectors; column < product->columns; column += vectors * LANES) {
         int whole = (product->columns - column) / LANES;
         vectors = whole == MOST_VECTORS + 1 ? MOST_VECTORS - 1 : CLAMP(whole, 1, MOST_VECTORS);
         if (vectors == MOST_VECTORS)
-            multiply_panel(product, column, MOST_VECTORS, false, &ahead);
+            multiply_panel(product, column, MOST_VECTORS, false);
 #if LANES == 16
         else if (vectors == 3)
-            multiply_panel(product, column, 3, false, &ahead);
+            multiply_panel(product, column, 3, false);
         else if (vectors == 2)
-            multiply_panel(product, column, 2, false, &ahead);
+            multiply_panel(product, column, 2, false);
 #endif
         else
-            multiply_panel(product, column, 1, true, &ahead);
+            multiply_panel(product, column, 1, true);
     }
 }
 

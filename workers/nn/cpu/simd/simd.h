@@ -14,6 +14,10 @@
 #define simd_merge OF_ISA(simd_merge)
 #define simd_round OF_ISA(simd_round)
 #define simd_view OF_ISA(simd_view)
+#define simd_attend_forward OF_ISA(simd_attend_forward)
+#define simd_attend_backward OF_ISA(simd_attend_backward)
+#define simd_norm_forward OF_ISA(simd_norm_forward)
+#define simd_norm_backward OF_ISA(simd_norm_backward)
 #define simd_optimise OF_ISA(simd_optimise)
 #define simd_direct OF_ISA(simd_direct)
 #define simd_winograd OF_ISA(simd_winograd)
@@ -38,7 +42,11 @@ void simd_optimise(const struct nn_layer *layer, const struct nn_update *update,
                    float *const blocks[NN_BLOCK_COUNT], float *scratch);
 extern const struct cpu_method simd_direct, simd_winograd;
 
-/* Gives the result of view_forward. */
+/* Quicker forms of portable kernels. */
 void simd_view(const struct nn_call *call, float *scratch);
+void simd_attend_forward(const struct nn_call *call, float *scratch);
+void simd_attend_backward(const struct nn_call *call, float *scratch);
+void simd_norm_forward(const struct nn_call *call);
+void simd_norm_backward(const struct nn_call *call);
 
 #endif

@@ -6,6 +6,10 @@ static void run(const struct nn_call *call, bool backward, float *scratch)
 {
     if (call->op->kind == NN_VIEW && !backward)
         simd_view(call, scratch);
+    else if (call->op->kind == NN_ATTEND)
+        (backward ? simd_attend_backward : simd_attend_forward)(call, scratch);
+    else if (call->op->kind == NN_NORM && call->in[0].shape.channels % LANES == 0)
+        (backward ? simd_norm_backward : simd_norm_forward)(call);
     else
         kernel_run(call, backward);
 }

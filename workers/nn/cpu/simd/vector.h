@@ -33,6 +33,45 @@ INLINE void vector_store(float *to, vector value)
     *(vector *)to = value;
 }
 
+INLINE void vector_add(float *to, vector value)
+{
+    vector_store(to, vector_load(to) + value);
+}
+
+INLINE float vector_sum(vector value)
+{
+#if LANES == 16
+    return _mm512_reduce_add_ps(value);
+#else
+#if LANES == 8
+    __m128 half = _mm256_castps256_ps128(value) + _mm256_extractf128_ps(value, 1);
+#else
+    vector half = value;
+#endif
+    return (half[0] + half[2]) + (half[1] + half[3]);
+#endif
+}
+
+INLINE float vector_total(const float *values, int count)
+{
+    vector sum = {0};
+    int i = 0;
+    for (; i + LANES <= count; i += LANES)
+        sum += vector_load(values + i);
+    if (i < count)
+        sum += (vector)((int_vector)vector_load(values + i) & (vector_lanes() < count - i));
+    return vector_sum(sum);
+}
+
+/* `count` is a multiple of LANES. */
+INLINE float vector_dot(const float *a, const float *b, int count)
+{
+    vector sum = vector_load(a) * vector_load(b);
+    for (int i = LANES; i < count; i += LANES)
+        sum += vector_load(a + i) * vector_load(b + i);
+    return vector_sum(sum);
+}
+
 /* Stores the first `count` lanes, or all of them if it is more. */
 INLINE void vector_store_first(float *to, vector value, int count)
 {

@@ -201,28 +201,48 @@ static struct spectrum scratch_spectrum(const struct cpu_conv *conv, const struc
     return (struct spectrum){conv->scratch, pitch, WINOGRAD_TILE + conv->kernel - 1};
 }
 
+/* The lines of pixels under a batch of tiles, or under the batch after it. */
+static struct stretch lines_under(const float *values, struct nn_shape shape, struct tiles tiles,
+                                  bool next)
+{
+    if (!values || (next && !tiles_next(&tiles)))
+        return (struct stretch){0};
+    ptrdiff_t lines[2], line_size = shape.width * shape.channels;
+    for (int end = 0; end < 2; end++) {
+        int line = (tiles.first + end * (tiles.count + tiles.across - 1)) / tiles.across;
+        lines[end] = line / tiles.down * shape.height +
+                     MIN(line % tiles.down * WINOGRAD_TILE + next, shape.height);
+    }
+    return (struct stretch){values + lines[0] * line_size, (lines[1] - lines[0]) * line_size};
+}
+
 static void forward(const struct cpu_conv *conv)
 {
     int inputs = conv->in.channels, outputs = conv->out.channels;
     int points = winograd_points(conv->kernel);
-    size_t pitch = winograd_filter_pitch(inputs, outputs);
+    ptrdiff_t pitch = winograd_filter_pitch(inputs, outputs), size = pitch - CPU_SLACK;
     for (struct tiles tiles = tiles_over(conv->out); tiles_next(&tiles);) {
         /* Each point's result replaces the input of the point before. */
         struct spectrum y = scratch_spectrum(conv, &tiles), x = y;
         x.values += x.pitch;
         analyse_tiles(conv->x, conv->in, conv->settings.pad, &tiles, x);
-        for (int point = 0; point < points; point++)
-            simd_multiply(&(struct product){
-                .rows = tiles.count,
-                .columns = outputs,
-                .depth = inputs,
-                .a = x.values + point * x.pitch,
-                .a_pitch = cpu_padded(inputs),
-                .b = conv->filter + point * pitch,
-                .b_pitch = cpu_padded(outputs),
-                .c = y.values + point * y.pitch,
-                .c_pitch = cpu_padded(outputs),
-                .upcoming = {conv->filter + (point + 1) % points * pitch, pitch}});
+        struct lookahead ahead = {{{0},
+                                   lines_under(conv->y, conv->out, tiles, false),
+                                   lines_under(conv->x, conv->in, tiles, true)}};
+        for (int point = 0; point < points; point++) {
+            ahead.stretches[0] =
+                (struct stretch){conv->filter + (point + 1) % points * pitch, size};
+            simd_multiply(&(struct product){.rows = tiles.count,
+                                            .columns = outputs,
+                                            .depth = inputs,
+                                            .a = x.values + point * x.pitch,
+                                            .a_pitch = cpu_padded(inputs),
+                                            .b = conv->filter + point * pitch,
+                                            .b_pitch = cpu_padded(outputs),
+                                            .c = y.values + point * y.pitch,
+                                            .c_pitch = cpu_padded(outputs),
+                                            .ahead = &ahead});
+        }
         gather_tiles(
             y, &tiles,
             (struct target){conv->out, conv->y, conv->bias, conv->residual, conv->settings.relu});
@@ -231,15 +251,16 @@ static void forward(const struct cpu_conv *conv)
 
 /* Adds to the filter's gradient, and replaces the spectrum of x with that of dx. */
 static void multiply_backward(const struct cpu_conv *conv, struct spectrum x, struct spectrum dy,
-                              int tiles)
+                              int tiles, struct lookahead *ahead)
 {
     int inputs = conv->in.channels, outputs = conv->out.channels;
     int points = winograd_points(conv->kernel);
-    size_t pitch = winograd_filter_pitch(inputs, outputs);
+    ptrdiff_t pitch = winograd_filter_pitch(inputs, outputs), size = pitch - CPU_SLACK;
     for (int point = 0; point < points; point++) {
         float *d_filter = conv->d_filter + point * pitch;
         const float *reverse = conv->reverse + point * pitch;
         const float *next = conv->d_filter + (point + 1) % points * pitch;
+        ahead->stretches[0] = (struct stretch){conv->dx ? reverse : next, size};
         simd_multiply(&(struct product){.rows = inputs,
                                         .columns = outputs,
                                         .depth = tiles,
@@ -251,7 +272,8 @@ static void multiply_backward(const struct cpu_conv *conv, struct spectrum x, st
                                         .c = d_filter,
                                         .c_pitch = cpu_padded(outputs),
                                         .addend = d_filter,
-                                        .upcoming = {conv->dx ? reverse : next, pitch}});
+                                        .ahead = ahead});
+        ahead->stretches[0] = (struct stretch){next, size};
         if (conv->dx)
             simd_multiply(&(struct product){.rows = tiles,
                                             .columns = inputs,
@@ -262,7 +284,7 @@ static void multiply_backward(const struct cpu_conv *conv, struct spectrum x, st
                                             .b_pitch = cpu_padded(inputs),
                                             .c = x.values + point * x.pitch,
                                             .c_pitch = cpu_padded(inputs),
-                                            .upcoming = {next, pitch}});
+                                            .ahead = ahead});
     }
 }
 
@@ -281,7 +303,11 @@ static void backward(const struct cpu_conv *conv)
         dy.values += winograd_points(conv->kernel) * x.pitch;
         analyse_tiles(conv->dy, conv->out, conv->kernel - 1 - conv->settings.pad, &tiles, dy);
         evaluate_tiles(conv->x, conv->in, &tiles, x);
-        multiply_backward(conv, x, dy, tiles.count);
+        struct lookahead ahead = {{{0},
+                                   lines_under(conv->dx, conv->in, tiles, false),
+                                   lines_under(conv->x, conv->in, tiles, true),
+                                   lines_under(conv->dy, conv->out, tiles, true)}};
+        multiply_backward(conv, x, dy, tiles.count, &ahead);
         if (conv->dx)
             gather_tiles(x, &tiles, dx);
     }
