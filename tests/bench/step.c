@@ -12,8 +12,8 @@
 #include "tests/support/require.h"
 #include "tests/support/workload.h"
 
-#define LAP_SECONDS 0.02 /* the least, so that waiting for a GPU at the end of a lap hardly shows  \
-                          */
+/* A lap is one step on the CPU, and on a GPU so many that the wait at its end hardly shows. */
+#define GPU_LAP_SECONDS 0.02
 
 static char **settings;
 static const char *device = "cpu";
@@ -50,11 +50,11 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void measure(struct nn_engine *engine, const struct batch *batch, double flop)
+static void measure(struct nn_engine *engine, const struct batch *batch, double flop, bool on_gpu)
 {
     int count = 1;
     lap(engine, batch, 1); /* the first step may be a slow one */
-    while (lap(engine, batch, count) < LAP_SECONDS)
+    while (on_gpu && lap(engine, batch, count) < GPU_LAP_SECONDS)
         count *= 2;
     g_autoptr(GArray) laps = g_array_new(FALSE, FALSE, sizeof(double));
     clock_t started = clock();
@@ -83,6 +83,6 @@ int main(int argc, char **argv)
     require(nn_device_choose(device, &options.device, &error), &error);
     g_autoptr(Batch) batch = batch_random(graph, BATCH_TYPICAL, options.batch, 1);
     g_autoptr(NnEngine) engine = batch_engine(graph, options, batch, model->weights);
-    measure(engine, batch, workload_flop(graph));
+    measure(engine, batch, workload_flop(graph), options.device == NN_DEVICE_CUDA);
     return 0;
 }

@@ -19,6 +19,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from harness import PEERS, TWIN_PYTHON, add_common_options, output_of, pinned, print_table
@@ -103,27 +105,35 @@ def plan_races(options: argparse.Namespace, folder: Path) -> list[Race]:
     return races
 
 
+def measure_ours(command: list[str]) -> dict:
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    return {} if done.returncode else json.loads(done.stdout)
+
+
 def run_race(race: Race, options: argparse.Namespace, peak: float) -> dict[str, str]:
     key = "images_per_cpu_second" if options.cpu_time else "images_per_second"
-    best = dict.fromkeys(["groundwork"] + [twin.form for twin in race.twins], 0.0)
+    turns = {"groundwork": partial(measure_ours, race.command)}
+    turns |= {t.form: partial(t.measure, options.seconds, options.patience) for t in race.twins}
+    best: dict[str, dict] = {name: {key: 0} for name in turns}
     for _ in range(options.rounds):
-        ours = json.loads(output_of(race.command))
-        best["groundwork"] = max(best["groundwork"], ours[key])
-        for twin in race.twins:
-            result = twin.measure(options.seconds, options.patience)
-            best[twin.form] = max(best[twin.form], result.get(key, 0))
-    row = {"network": race.network, "batch": str(ours["batch"]), "threads": str(race.threads)}
-    row |= {name: f"{speed:.1f}" if speed else "failed" for name, speed in best.items()}
-    speed = best.pop("groundwork")
-    single = [value for form, value in best.items() if "bf16" not in form]
-    for name, rivals in (("ratio", best.values()), ("ratio to fp32", single)):
-        if any(rivals):
-            row[name] = f"{speed / max(rivals):.2f}"
-    gflops = speed * ours["gflop_per_image"]
+        for name, turn in turns.items():
+            result = {key: 0} | turn()
+            print(f"{race.network} x{race.threads} {name}: {result[key]:.1f}", file=sys.stderr)
+            best[name] = max(best[name], result, key=itemgetter(key))
+    ours = best["groundwork"]
+    row = {"network": race.network, "batch": str(ours.get("batch")), "threads": str(race.threads)}
+    row |= {
+        name: f"{result[key]:.1f}" if result[key] else "failed" for name, result in best.items()
+    }
+    rivals = [best[twin.form][key] for twin in race.twins]
+    single = [best[twin.form][key] for twin in race.twins if "bf16" not in twin.form]
+    for name, speeds in (("ratio", rivals), ("ratio to fp32", single)):
+        if any(speeds):
+            row[name] = f"{ours[key] / max(speeds):.2f}"
+    gflops = ours[key] * ours.get("gflop_per_image", 0)
     row["GFLOP/s"] = f"{gflops:.0f}"
     if peak:
         row["of peak"] = f"{gflops / peak / (1 if options.cpu_time else race.threads):.0%}"
-    print(row, file=sys.stderr, flush=True)
     return row
 
 

@@ -17,7 +17,7 @@ from twin.case import Batch, Case
 from twin.network import Network
 from twin.optimiser import Optimiser
 
-LAP_SECONDS = 0.02  # as in tests/bench/step.c
+GPU_LAP_SECONDS = 0.02  # as in tests/bench/step.c
 
 Step = Callable[[], torch.Tensor]  # trains once and returns the loss
 
@@ -60,14 +60,10 @@ def capture(step: Step) -> Step:
     """Makes one CUDA graph of the whole step, once cuDNN has timed its algorithms."""
     torch.backends.cudnn.deterministic = False
     torch.backends.cudnn.benchmark = True
-    stream = torch.cuda.Stream()
-    torch.cuda.synchronize()
-    with torch.cuda.stream(stream):
-        for _ in range(3):
-            step()
-    torch.cuda.synchronize()
+    for _ in range(3):
+        step()
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph, stream=stream):
+    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
         loss = step()
 
     def replay() -> torch.Tensor:
@@ -86,9 +82,9 @@ def lap(step: Step, count: int) -> float:
     return time.perf_counter() - started
 
 
-def measure(step: Step, images: int, seconds: float) -> dict[str, float]:
+def measure(step: Step, images: int, seconds: float, on_gpu: bool) -> dict[str, float]:
     count = 1
-    while lap(step, count) < LAP_SECONDS:
+    while on_gpu and lap(step, count) < GPU_LAP_SECONDS:
         count *= 2
     laps, started = [], time.process_time()
     while sum(laps) < seconds:
@@ -110,19 +106,22 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     torch.set_flush_denormal(True)
-    torch.set_float32_matmul_precision("highest" if options.device == "cpu" else "high")
-    # Other processes share the GPU during compilation. cuDNN remembers its choices under this
-    # flag, so turning it off later makes it choose afresh, undisturbed.
-    torch.backends.cudnn.deterministic = True
+    on_gpu = options.device == "cuda"
+    if on_gpu:
+        torch.set_float32_matmul_precision("high")
+        torch.cuda.set_stream(torch.cuda.Stream())  # the default stream cannot be captured
+        # Other processes share the GPU during compilation. cuDNN remembers its choices under this
+        # flag, so turning it off later makes it choose afresh, undisturbed.
+        torch.backends.cudnn.deterministic = True
     case = Case(options.case)
     step = make_step(case, options)
-    if options.compile:
+    if options.compile or not on_gpu:
         lap(step, 1)
     print(json.dumps({"version": torch.__version__}), flush=True)
     for number, line in enumerate(sys.stdin):
-        if number == 0 and options.device == "cuda":
+        if number == 0 and on_gpu:
             step = capture(step)
-        print(json.dumps(measure(step, len(case.samples), float(line))), flush=True)
+        print(json.dumps(measure(step, len(case.samples), float(line), on_gpu)), flush=True)
 
 
 if __name__ == "__main__":

@@ -35,10 +35,17 @@ class Layer(nn.Module):
         bias = block[self.spec["bias"] :][:outputs].clone()
         return weight.flatten(1) if side == 1 else weight.permute(0, 3, 1, 2), bias
 
-    def forward(self, x: Tensor, stride: int, pad: int) -> Tensor:
+    def forward(self, x: Tensor, residual: Tensor | None, conv: Spec) -> Tensor:
         weight = self.weight if self.mask is None else self.weight * self.mask
-        if weight.dim() == 2:
-            if stride == 1 and pad == 0:
-                return F.linear(x, weight, self.bias)
-            weight = weight[..., None, None]
-        return F.conv2d(x.permute(0, 3, 1, 2), weight, self.bias, stride, pad).permute(0, 2, 3, 1)
+        pointwise = weight.dim() == 2 and conv["stride"] == 1 and conv["pad"] == 0
+        # On a CPU, oneDNN's 1 x 1 convolution of a map is faster than the matrix product.
+        if pointwise and (x.shape[1] == 1 or not x.is_cpu):
+            y = F.linear(x, weight, self.bias)
+            y = y if residual is None else y + residual
+            return y.relu() if conv["relu"] else y
+        weight = weight[..., None, None] if weight.dim() == 2 else weight
+        y = F.conv2d(x.permute(0, 3, 1, 2), weight, self.bias, conv["stride"], conv["pad"])
+        if residual is not None:
+            residual = residual.permute(0, 3, 1, 2)
+            y = y.add_(residual) if y.shape == residual.shape else y + residual
+        return (y.relu_() if conv["relu"] else y).permute(0, 2, 3, 1)

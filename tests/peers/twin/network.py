@@ -12,10 +12,7 @@ class Conv(ops.Op):
     layer: Layer
 
     def forward(self, run: ops.Pass, x: Tensor, residual: Tensor | None = None) -> list[Tensor]:
-        y = self.layer(x, self.spec["stride"], self.spec["pad"])
-        if residual is not None:
-            y = y + residual
-        return [y.relu() if self.spec["relu"] else y]
+        return [self.layer(x, residual, self.spec)]
 
 
 KINDS: dict[str, type[ops.Op]] = {

@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from . import rows
 from .case import Batch, Spec
 
 LOG_VARIANCE = -4.0
@@ -71,8 +72,8 @@ def taps(
 
 
 class View(Op):
-    """Blends whole rows, then gathers columns straight into the folded layout, so that every pass
-    runs along a long contiguous axis. A band is the `fold` rows of one row of blocks."""
+    """Blends whole rows, then whole columns of the transpose, straight into the folded layout.
+    A band is the `fold` rows of pixels in one row of blocks."""
 
     def constants(self, graph: Spec) -> dict[str, Tensor]:
         fold, width = self.spec["fold"], graph["width"]
@@ -86,18 +87,18 @@ class View(Op):
         }
 
     def augment(self, batch: Batch) -> Tensor:
-        _, height, width, _ = batch.stored.shape
+        images, (_, height, width, _) = len(batch.image), batch.stored.shape
         low, high, share = taps(self.ys, batch.scale[:, 1], batch.shift[:, 1], height)
-        rows, first = batch.stored.view(-1, width * 3), batch.image[:, None] * height
-        upper, lower = (rows.index_select(0, (first + y).flatten()).float() for y in (low, high))
-        bands = upper.lerp_(lower, share.view(-1, 1)).view(len(first), self.shape[1], -1)
+        firsts = batch.image[:, None] * height
+        lines = rows.blend(batch.stored.view(-1, width * 3), firsts + low, firsts + high, share)
 
+        bands, length = self.shape[1], len(self.xs)
         low, high, share = taps(self.xs, batch.scale[:, 0], batch.shift[:, 0], width)
-        gain = batch.gain[:, self.channels]
-        view = batch.offset[:, None, self.channels]
-        for x, weight in ((low, gain - gain * share), (high, gain * share)):
-            pixels = bands.gather(2, (self.starts + 3 * x)[:, None].expand_as(bands))
-            view = torch.addcmul(view, pixels, weight[:, None])
+        firsts = torch.arange(images, device=low.device)[:, None] * length + self.starts
+        columns = lines.view(images, bands, length).mT.reshape(-1, bands)
+        columns = rows.blend(columns, firsts + 3 * low, firsts + 3 * high, share)
+        view = columns.view(images, length, bands).mT.contiguous()
+        view.mul_(batch.gain[:, None, self.channels]).add_(batch.offset[:, None, self.channels])
         view.view(-1, 3).index_copy_(0, batch.painted, batch.paint)
         return view
 
@@ -182,7 +183,7 @@ class Attend(MapOp):
         return [
             bias,
             cells,
-            features.flatten(0, 1).index_select(0, cells).view(*bias.shape, channels),
+            rows.take(features.flatten(0, 1), cells).view(*bias.shape, channels),
         ]
 
     @staticmethod
