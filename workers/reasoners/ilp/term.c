@@ -213,14 +213,9 @@ static void write_string(GString *out, const char *text)
     g_string_append_printf(out, "\"%s\"", atom->str + quoted);
 }
 
-static bool is_cons(const struct terms *terms, term_id id)
-{
-    return term_name(terms, id) == TERM_CONS && term_arity(terms, id) == 2;
-}
-
 static void write_compound(GString *out, const struct terms *terms, term_id id)
 {
-    if (!is_cons(terms, id)) {
+    if (!term_is_cons(terms, id)) {
         term_write(out, terms, term_name(terms, id));
         g_string_append_c(out, '(');
         for (uint32_t i = 0; i < term_arity(terms, id); i++) {
@@ -230,7 +225,7 @@ static void write_compound(GString *out, const struct terms *terms, term_id id)
         g_string_append_c(out, ')');
         return;
     }
-    for (char mark = '['; is_cons(terms, id); mark = ',', id = term_arguments(terms, id)[1]) {
+    for (char mark = '['; term_is_cons(terms, id); mark = ',', id = term_arguments(terms, id)[1]) {
         g_string_append_c(out, mark);
         term_write(out, terms, term_arguments(terms, id)[0]);
     }

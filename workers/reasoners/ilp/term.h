@@ -80,6 +80,11 @@ static inline const term_id *term_arguments(const struct terms *terms, term_id i
     return terms->items[id].kind == TERM_COMPOUND ? terms->items[id].parts + 1 : NULL;
 }
 
+static inline bool term_is_cons(const struct terms *terms, term_id id)
+{
+    return term_name(terms, id) == TERM_CONS && term_arity(terms, id) == 2;
+}
+
 /* Whether the term is the compound name/arity, or for arity 0 that atom. */
 bool term_is(const struct terms *terms, term_id id, const char *name, uint32_t arity);
 

@@ -1,0 +1,252 @@
+#include "workers/reasoners/ilp/combine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define EXAMPLES_COMPARED 8 /* when choosing the one to branch on */
+
+COUNTS_BITS uint64_t combine_cost(const struct weights *weights, const GPtrArray *selection,
+                                  uint64_t *cover)
+{
+    const struct sample *sample = weights->sample;
+    uint64_t units = 0;
+    memset(cover, 0, sample->words * sizeof *cover);
+    for (guint i = 0; i < selection->len; i++) {
+        const struct column *column = selection->pdata[i];
+        bits_or(cover, cover, column->cover, sample->words);
+        units += column->size;
+    }
+    units += bits_count(sample_negatives(sample, cover), sample->negative_words);
+    return units * COST_UNIT + weights->total - weights_sum(weights, cover);
+}
+
+static void record(struct combination *combination, const GPtrArray *selection, uint64_t cost)
+{
+    if (cost > combination->ceiling || (combination->found && cost >= combination->cost))
+        return;
+    g_ptr_array_set_size(combination->selection, 0);
+    g_ptr_array_extend(combination->selection, (GPtrArray *)selection, NULL, NULL);
+    combination->found = true;
+    combination->cost = cost;
+    combination->ceiling = cost - MIN(cost, COST_UNIT);
+}
+
+/* What a column would add to a selection. */
+struct option {
+    struct column *column;
+    uint64_t weight; /* of the positives */
+    uint32_t negatives;
+    float price; /* size by weight */
+};
+
+static inline struct option appraise(const struct weights *weights, struct column *column,
+                                     const uint64_t *covered)
+{
+    const struct sample *sample = weights->sample;
+    struct option option = {column, weights_outside(weights, column->cover, covered), 0, 0};
+    if (!column->clean && option.weight > column->size * COST_UNIT)
+        option.negatives =
+            bits_count_outside(sample_negatives(sample, column->cover),
+                               sample_negatives(sample, covered), sample->negative_words);
+    option.price = (float)(column->size * COST_UNIT) / (float)MAX(option.weight, 1);
+    return option;
+}
+
+COUNTS_BITS static struct column *best_addition(const struct combination *combination,
+                                                const uint64_t *covered,
+                                                const struct column *barred)
+{
+    const GPtrArray *columns = combination->pool->columns;
+    struct column *best = NULL;
+    double best_merit = 0;
+    for (guint i = 0; i < columns->len; i++) {
+        struct option option = appraise(combination->weights, columns->pdata[i], covered);
+        double price = (double)((option.column->size + option.negatives) * COST_UNIT);
+        double merit = (double)option.weight - price;
+        if (merit > best_merit && option.column != barred && !option.column->alone) {
+            best_merit = merit;
+            best = option.column;
+        }
+    }
+    return best;
+}
+
+/* Adds columns other than `barred` while that pays, then drops those that no longer do. */
+static uint64_t settle(const struct combination *combination, GPtrArray *selection,
+                       const struct column *barred, uint64_t *covered)
+{
+    uint64_t cost = combine_cost(combination->weights, selection, covered);
+    for (struct column *next; (next = best_addition(combination, covered, barred));) {
+        g_ptr_array_add(selection, next);
+        cost = combine_cost(combination->weights, selection, covered);
+    }
+    for (guint i = selection->len; i-- > 0;) {
+        void *column = g_ptr_array_remove_index(selection, i);
+        uint64_t without = combine_cost(combination->weights, selection, covered);
+        if (without > cost)
+            g_ptr_array_insert(selection, (gint)i, column);
+        cost = MIN(cost, without);
+    }
+    return cost;
+}
+
+void combine_locally(struct combination *combination)
+{
+    const GPtrArray *columns = combination->pool->columns;
+    g_autofree uint64_t *covered = g_new(uint64_t, combination->pool->sample->words);
+    g_autoptr(GPtrArray) current = g_ptr_array_new();
+    for (guint i = 0; i < combination->selection->len; i++)
+        if (!((struct column *)combination->selection->pdata[i])->alone)
+            g_ptr_array_add(current, combination->selection->pdata[i]);
+    uint64_t cost = settle(combination, current, NULL, covered);
+    /* A move takes out one of the selection, or forces in one of the pool, newest first. */
+    int64_t budget = combination->budget;
+    for (guint move = 0; move < current->len + columns->len && !stop_due(combination->stop);
+         move++) {
+        g_autoptr(GPtrArray) trial = g_ptr_array_copy(current, NULL, NULL);
+        struct column *column = move < current->len
+                                    ? g_ptr_array_remove_index(trial, move)
+                                    : columns->pdata[columns->len - 1 - (move - current->len)];
+        if (move >= current->len && (budget -= 2 * columns->len + current->len * current->len) < 0)
+            break;
+        if (move >= current->len && !column->alone)
+            g_ptr_array_insert(trial, 0, column);
+        uint64_t trial_cost = settle(combination, trial, column, covered);
+        if (trial_cost < cost) {
+            cost = trial_cost;
+            g_ptr_array_unref(current);
+            current = g_steal_pointer(&trial);
+            move = G_MAXUINT;
+        }
+    }
+    record(combination, current, cost);
+}
+
+struct branching {
+    struct combination *combination;
+    const struct sample *sample;
+    GPtrArray *chosen;
+    uint64_t *scratch; /* two covers */
+    bool abandoned;
+};
+
+static int by_price(const void *first, const void *second)
+{
+    const struct option *a = first, *b = second;
+    return (a->price > b->price) - (a->price < b->price);
+}
+
+/* Charges each open positive its share of the cheapest option that covers it, or else its weight.
+ * No selection pays less. Leaves the positives that were charged last, and so most, in `dearest`.
+ */
+static uint64_t least_charge(const struct branching *branching, const uint64_t *covered,
+                             const struct option *options, uint32_t count, uint64_t *dearest)
+{
+    const struct weights *weights = branching->combination->weights;
+    uint32_t words = branching->sample->positive_words;
+    uint64_t *charged = memcpy(branching->scratch, covered, words * sizeof *covered);
+    uint64_t charge = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct column *column = options[i].column;
+        if (bits_subset(column->cover, charged, words))
+            continue;
+        double share =
+            (double)weights_outside(weights, column->cover, charged) / (double)options[i].weight;
+        charge += (uint64_t)(share * (double)(column->size * COST_UNIT));
+        for (uint32_t word = 0; word < words; word++)
+            dearest[word] = column->cover[word] & ~charged[word];
+        bits_or(charged, charged, column->cover, words);
+    }
+    return charge + weights->total - weights_sum(weights, charged);
+}
+
+/* Of the first few of `dearest`, the positive that the fewest options cover. */
+static uint32_t scarcest(const struct branching *branching, const uint64_t *dearest,
+                         const struct option *options, uint32_t count)
+{
+    uint32_t best = 0, fewest = UINT32_MAX, compared = 0;
+    BITS_FOR (bit, dearest, branching->sample->positive_words) {
+        uint32_t covering = 0;
+        for (uint32_t i = 0; i < count; i++)
+            covering += bits_test(options[i].column->cover, bit);
+        if (covering < fewest) {
+            fewest = covering;
+            best = bit;
+        }
+        if (++compared == EXAMPLES_COMPARED)
+            break;
+    }
+    return best;
+}
+
+/* The option to decide next: the one with the most new negatives, or if none has any, the
+ * cheapest that covers a scarce positive. */
+static uint32_t next_option(const struct branching *branching, const uint64_t *dearest,
+                            const struct option *options, uint32_t count, uint32_t *positive)
+{
+    uint32_t worst = 0;
+    for (uint32_t i = 1; i < count; i++)
+        worst = options[i].negatives > options[worst].negatives ? i : worst;
+    if (options[worst].negatives > 0)
+        return worst;
+    for (;; *positive = scarcest(branching, dearest, options, count))
+        for (uint32_t i = 0; *positive != UINT32_MAX && i < count; i++)
+            if (bits_test(options[i].column->cover, *positive))
+                return i;
+}
+
+/* `spent` pays for the chosen columns and their negatives. */
+COUNTS_BITS static void branch(struct branching *branching, const uint64_t *covered, uint64_t spent,
+                               const struct option *offered, uint32_t offered_count)
+{
+    struct combination *combination = branching->combination;
+    const struct weights *weights = combination->weights;
+    record(combination, branching->chosen, spent + weights->total - weights_sum(weights, covered));
+    g_autofree struct option *options = g_new(struct option, offered_count + 1);
+    g_autofree uint64_t *extended = g_new(uint64_t, branching->sample->words);
+    uint32_t count = 0, positive = UINT32_MAX;
+    for (uint32_t i = 0; i < offered_count; i++) {
+        struct option option = appraise(weights, offered[i].column, covered);
+        if (option.weight > option.column->size * COST_UNIT &&
+            spent + (option.column->size + option.negatives) * COST_UNIT <= combination->ceiling)
+            options[count++] = option;
+    }
+    qsort(options, count, sizeof *options, by_price);
+    combination->budget -= 4 * offered_count + 16;
+    uint64_t *dearest = branching->scratch + branching->sample->words;
+    while (count > 0 && !(combination->first && combination->found)) {
+        uint64_t least = spent + least_charge(branching, covered, options, count, dearest);
+        if (least > combination->ceiling)
+            return;
+        branching->abandoned |= (combination->budget -= count) < 0 || stop_due(combination->stop);
+        if (branching->abandoned)
+            return;
+        uint32_t next = next_option(branching, dearest, options, count, &positive);
+        struct option taken = options[next];
+        memmove(options + next, options + next + 1, (--count - next) * sizeof *options);
+        if (least + taken.negatives * COST_UNIT > combination->ceiling)
+            continue;
+        bits_or(extended, covered, taken.column->cover, branching->sample->words);
+        g_ptr_array_add(branching->chosen, taken.column);
+        branch(branching, extended, spent + (taken.column->size + taken.negatives) * COST_UNIT,
+               options, count);
+        g_ptr_array_remove_index(branching->chosen, branching->chosen->len - 1);
+    }
+}
+
+bool combine_exactly(struct combination *combination)
+{
+    const struct columns *pool = combination->pool;
+    g_autofree uint64_t *covers = g_new0(uint64_t, 3 * (size_t)pool->sample->words);
+    g_autofree struct option *options = g_new(struct option, pool->columns->len + 1);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    uint32_t count = 0;
+    for (guint i = 0; i < pool->columns->len; i++) {
+        options[count].column = pool->columns->pdata[i];
+        count += !options[count].column->alone;
+    }
+    struct branching branching = {combination, pool->sample, chosen, covers + pool->sample->words,
+                                  false};
+    branch(&branching, covers, 0, options, count);
+    return !branching.abandoned;
+}

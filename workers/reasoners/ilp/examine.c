@@ -1,0 +1,163 @@
+#include "workers/reasoners/ilp/examine.h"
+
+#include <string.h>
+
+struct examination {
+    const struct hunt *hunt;
+    struct tester *tester;
+    const struct program *program;
+    struct node *node;
+    int64_t budget;
+    const struct node
+        *without[PROGRAM_MAX_LITERALS]; /* the candidate less each literal, if known */
+};
+
+/* A candidate covers no more than it does without any one literal. Returns false if it contains a
+ * candidate that was closed. */
+static bool inherit(struct examination *examination, const struct level *below)
+{
+    const struct program *program = examination->program;
+    struct node *node = examination->node;
+    uint32_t words = examination->hunt->sample->words;
+    memcpy(node->cover, node->parent->cover, words * sizeof *node->cover);
+    examination->without[program->literal_count - 1] = node->parent;
+    for (int i = program->literal_count - 2; i >= 0; i--) {
+        uint64_t key = program_key(examination->hunt->language, program, i);
+        uint32_t index = tuples_find(&below->keys, TUPLE_OF_KEY(key));
+        const struct node *part =
+            index == TUPLES_ABSENT ? LEVEL_UNKNOWN : below->nodes->pdata[index];
+        if (!part)
+            return false;
+        examination->without[i] = part == LEVEL_UNKNOWN ? NULL : part;
+        if (part != LEVEL_UNKNOWN)
+            bits_and(node->cover, node->cover, part->cover, words);
+    }
+    return true;
+}
+
+/* Whether the other literals imply this one wherever they hold of a negative. Then neither this
+ * candidate nor any refinement needs it. */
+static bool is_implied(const struct examination *examination, uint32_t index)
+{
+    const struct program *program = examination->program;
+    const struct language *language = examination->hunt->language;
+    const struct sample *sample = examination->hunt->sample;
+    const struct symbol *head = language_symbol(language, LANGUAGE_TARGET);
+    const struct node *node = examination->node, *rest = examination->without[index];
+    if (!rest || !rest->finished || (node->met & ~rest->met & language_needs(language, head)) ||
+        !bits_subset(sample_negatives(sample, rest->cover), sample_negatives(sample, node->cover),
+                     sample->negative_words))
+        return false;
+    uint32_t bound = language_given(language, head);
+    for (uint32_t i = 0; i < program->literal_count; i++)
+        bound |= i == index ? 0 : literal_variables(&program->literals[i], UINT32_MAX);
+    if (literal_variables(&program->literals[index], UINT32_MAX) & ~bound)
+        return false;
+    tester_load(examination->tester, program, &program->literals[index], examination->budget);
+    return !tester_exceeds(examination->tester, node->cover, 0) && !examination->tester->exhausted;
+}
+
+/* Whether the rule that just grew calls only the background and, by itself, covers too many
+ * negatives. */
+static bool is_lax(const struct examination *examination)
+{
+    const struct language *language = examination->hunt->language;
+    struct program single;
+    program_extract(examination->program, examination->node->literal.clause, &single);
+    if (single.clauses[0].head != LANGUAGE_TARGET || single.clauses[0].recursive)
+        return false;
+    for (uint32_t i = 0; i < single.literal_count; i++)
+        if (!language_symbol(language, single.literals[i].symbol)->relation)
+            return false;
+    tester_load(examination->tester, &single, NULL, examination->budget);
+    uint32_t most =
+        bounds_most_negatives(&examination->hunt->bounds, program_size(examination->program));
+    return tester_exceeds(examination->tester, examination->node->cover, most);
+}
+
+/* How many literals a program with this review has yet to get, at least. */
+static uint32_t literals_owed(const struct program *program, struct review review)
+{
+    uint32_t empty = (1u << program->clause_count) - 1;
+    for (uint32_t i = 0; i < program->literal_count; i++)
+        empty &= ~(1u << program->literals[i].clause);
+    if (review.debt && review.debt != DEBT_CALL)
+        empty |= 1u << review.clause;
+    return MAX(bits_in_word(empty), review.debt != DEBT_NONE);
+}
+
+static struct review take_stock(const struct examination *examination)
+{
+    const struct program *program = examination->program;
+    const struct language *language = examination->hunt->language;
+    struct node *node = examination->node;
+    uint32_t clause = node->literal.clause;
+    node->lax = (uint8_t)(node->parent->lax & ~(1u << clause));
+    struct review review = program_review(language, program, node->lax);
+    if (program->clause_count > 1 && (!review.debt || review.clause > clause) &&
+        is_lax(examination)) {
+        node->lax |= (uint8_t)(1u << clause);
+        review = program_review(language, program, node->lax);
+    }
+    node->met = review.met;
+    return review;
+}
+
+static bool test_positives(const struct examination *examination, uint32_t size)
+{
+    const struct bounds *bounds = &examination->hunt->bounds;
+    uint64_t *cover = examination->node->cover;
+    uint64_t slack = weights_sum(bounds->weights, cover) - bounds_least_weight(bounds, size);
+    tester_load(examination->tester, examination->program, NULL, examination->budget);
+    return tester_filter_positives(examination->tester, cover, bounds->weights->of, slack) &&
+           bounds_admit(bounds, cover, size, 0) && !bounds_outdone(bounds, cover, size);
+}
+
+/* Whether the candidate is a column that no further literal can improve. */
+static bool is_final(const struct examination *examination)
+{
+    const struct hunt *hunt = examination->hunt;
+    const struct node *node = examination->node;
+    uint32_t needs =
+        language_needs(hunt->language, language_symbol(hunt->language, LANGUAGE_TARGET));
+    return node->finished && (examination->program->clause_count > 1 || !(needs & ~node->met)) &&
+           bits_count(sample_negatives(hunt->sample, node->cover), hunt->sample->negative_words) <=
+               hunt->bounds.noisy;
+}
+
+enum finding examine(const struct hunt *hunt, struct tester *tester, const struct level *below,
+                     const struct program *program, int64_t budget, struct node *node)
+{
+    struct examination examination;
+    examination.hunt = hunt;
+    examination.tester = tester;
+    examination.program = program;
+    examination.node = node;
+    examination.budget = budget;
+    const struct bounds *bounds = &hunt->bounds;
+    uint32_t size = program_size(program);
+    if (!inherit(&examination, below) || !bounds_admit(bounds, node->cover, size, 0))
+        return FINDING_USELESS;
+    struct review review = take_stock(&examination);
+    uint32_t owed = literals_owed(program, review);
+    if (owed && !bounds_admit(bounds, node->cover, size + owed, 0))
+        return FINDING_USELESS;
+
+    tester->exhausted = false;
+    bool testable = owed <= 1 && (!review.debt || review.debt >= DEBT_LINK);
+    if (testable && !test_positives(&examination, size + owed))
+        return tester->exhausted ? FINDING_TOO_COSTLY : FINDING_USELESS;
+    if (!review.debt)
+        tester_filter(tester, node->cover, hunt->sample->positive_words, hunt->sample->words);
+    if (tester->exhausted)
+        return FINDING_TOO_COSTLY;
+    node->finished = !review.debt && !tester->doubtful;
+    for (uint32_t i = 0; node->finished && tester->joining && i < program->literal_count; i++)
+        if (is_implied(&examination, i))
+            return FINDING_USELESS;
+
+    node->open =
+        owed || (!is_final(&examination) && bounds_admit(bounds, node->cover, size + 1, 0) &&
+                 !bounds_outdone(bounds, node->cover, size + 1));
+    return node->open || node->finished ? FINDING_USEFUL : FINDING_USELESS;
+}

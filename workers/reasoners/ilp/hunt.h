@@ -1,0 +1,26 @@
+/* What the parts of a search share, and the threads that work for it.
+ *
+ * Work is handed out as numbered jobs whose results are taken up in order, and the pool and the
+ * bounds stand still meanwhile. So the outcome does not depend on the number of threads. */
+#ifndef ILP_HUNT_H
+#define ILP_HUNT_H
+
+#include "workers/reasoners/ilp/bounds.h"
+#include "workers/reasoners/ilp/tester.h"
+
+struct hunt {
+    const struct language *language;
+    const struct stop *stop;
+    struct sample *sample;
+    struct columns *pool;
+    struct bounds bounds;
+    uint32_t threads;
+    struct tester **testers; /* by thread */
+};
+
+typedef void hunt_job(void *context, uint32_t job, struct tester *tester);
+
+/* Runs jobs 0 to count - 1. Threads are woken only if the jobs turn out to take a while. */
+void hunt_run(const struct hunt *hunt, uint32_t count, hunt_job *job, void *context);
+
+#endif
