@@ -91,7 +91,8 @@ static void write_toys(const char *folder)
         g_autofree char *subfolder = g_build_filename(folder, toy->name, NULL);
         g_autofree struct nn_graph *graph = toy_graph(toy);
         g_autofree float *weights = batch_weights(graph, 1);
-        write_case(subfolder, graph, weights, TOY_BATCH, json_object());
+        if (describe_covers(graph))
+            write_case(subfolder, graph, weights, TOY_BATCH, json_object());
     }
 }
 
@@ -122,7 +123,9 @@ int main(int argc, char **argv)
     }
     GError *error = NULL;
     g_autoptr(Model) model = model_path ? model_load(model_path, &error) : workload_model(settings);
-    require(model, &error);
+    require(model && (describe_covers(&model->network.graph) ||
+                      error_input(&error, "the twin lacks an operation of this network")),
+            &error);
     write_case(argv[1], &model->network.graph, model->weights, model->recipe.batch,
                describe_reading(model));
     return 0;

@@ -69,7 +69,6 @@ static json_t *settings_of(const struct nn_op *op)
 
 static json_t *describe_op(const struct nn_op *op)
 {
-    g_assert(op->kind < G_N_ELEMENTS(kind_names)); /* the twin has only SlotVAE's operations */
     json_t *described = settings_of(op);
     json_object_update_new(described, json_pack("{ss so so}", "kind", kind_names[op->kind], "in",
                                                 integers(op->in, NN_PORTS), "out",
@@ -83,6 +82,14 @@ static json_t *describe_layer(const struct nn_layer *layer)
                      "inputs", layer->inputs, "outputs", layer->outputs, "weights",
                      (json_int_t)layer->weights, "bias", (json_int_t)layer->bias, "blocks",
                      layer->blocks, "muon", layer->muon);
+}
+
+bool describe_covers(const struct nn_graph *graph)
+{
+    for (const struct nn_op *op = graph->ops; op < graph->ops + graph->op_count; op++)
+        if (op->kind >= G_N_ELEMENTS(kind_names) || !kind_names[op->kind])
+            return false;
+    return true;
 }
 
 json_t *describe_graph(const struct nn_graph *graph)

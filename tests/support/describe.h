@@ -1,10 +1,13 @@
 /* Graphs and batches as JSON, for the PyTorch twin (tests/peers/twin/). Keys are named after the
- * fields of the structs. Each function returns a new reference. */
+ * fields of the structs. Each tree is a new reference. */
 #ifndef TESTS_SUPPORT_DESCRIBE_H
 #define TESTS_SUPPORT_DESCRIBE_H
 
 #include "base/json.h"
 #include "tests/support/batch.h"
+
+/* The twin has only SlotVAE's operations, and other graphs cannot be described. */
+bool describe_covers(const struct nn_graph *graph);
 
 json_t *describe_graph(const struct nn_graph *graph);
 json_t *describe_samples(const struct batch *batch);
