@@ -30,6 +30,9 @@ float rule_expected_count(const struct rule *rule, const struct facts *facts, si
 /* The objects that satisfy the true parts of the rule, one bit each. */
 uint64_t rule_witnesses(const struct rule *rule, const struct facts *facts, size_t scene);
 
+/* The same if the rule holds; otherwise the objects that come nearest to satisfying it. */
+uint64_t rule_likely_witnesses(const struct rule *rule, const struct facts *facts, size_t scene);
+
 /* Sets used[c] for each concept c that the rule reads. */
 void rule_mark_concepts(const struct rule *rule, bool *used);
 

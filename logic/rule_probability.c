@@ -125,3 +125,47 @@ float rule_expected_count(const struct rule *rule, const struct facts *facts, si
         sum += members[i];
     return sum;
 }
+
+static int likeliest_of(const float *members, int count)
+{
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        best = members[i] > members[best] ? i : best;
+    return best;
+}
+
+/* The objects that come nearest to making `node` true of `row`, an object or the image. */
+static uint64_t nearest(const struct scene *scene, const struct rule_node *node, int row, int rows)
+{
+    float members[FACTS_MAX_OBJECTS] = {0}, highest = 0;
+    uint64_t found = 0;
+    if (node->kind == RULE_COUNT || node->kind == RULE_RELATED) {
+        member_chances(scene, node, members);
+        for (int i = 0; node->kind == RULE_RELATED && i < scene->objects; i++)
+            members[i] *= facts_related(scene->facts, scene->index, node->subject, row, i);
+        for (int wanted = node->kind == RULE_COUNT ? node->low : 1; wanted > 0; wanted--) {
+            int best = likeliest_of(members, scene->objects);
+            if (members[best] > 0)
+                found |=
+                    UINT64_C(1) << best | nearest(scene, rule_child(node, 0), best, scene->objects);
+            members[best] = 0;
+        }
+    }
+    for (unsigned i = 0; node->kind == RULE_AND && i < node->children->len; i++)
+        found |= nearest(scene, rule_child(node, i), row, rows);
+    for (unsigned i = 0; node->kind == RULE_OR && i < node->children->len; i++) {
+        chances(scene, rule_child(node, i), rows, members);
+        if (members[row] > highest) {
+            highest = members[row];
+            found = nearest(scene, rule_child(node, i), row, rows);
+        }
+    }
+    return found;
+}
+
+uint64_t rule_likely_witnesses(const struct rule *rule, const struct facts *facts, size_t scene)
+{
+    if (rule_holds(rule, facts, scene))
+        return rule_witnesses(rule, facts, scene);
+    return nearest(&(struct scene){facts, scene, facts_objects_in(facts, scene)}, rule->root, 0, 1);
+}

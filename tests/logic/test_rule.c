@@ -98,6 +98,9 @@ static void weighs_a_doubtful_object(void **state)
     g_autoptr(Rule) all = parse(*state, "all sphere are blue");
     assert_float_equal(rule_probability(two, facts, 0), 0.25f, 1e-6f);
     assert_float_equal(rule_probability(all, facts, 0), 0.75f, 1e-6f);
+    g_autoptr(Rule) near = parse(*state, "exists green or exists red cube left of sphere");
+    assert_int_equal(rule_witnesses(near, facts, 0), 0);
+    assert_int_equal(rule_likely_witnesses(near, facts, 0), 2 | 8);
 }
 
 static void prints_text_and_english(void **state)

@@ -164,7 +164,7 @@ static void noisy_clevr_tasks_give_the_true_rules(void **state G_GNUC_UNUSED)
 
 static void trains_and_zendo_are_solved(void **state G_GNUC_UNUSED)
 {
-    static const char *const names[] = {"ilp/trains3", "ilp/zendo2"};
+    static const char *const names[] = {"ilp/trains4", "ilp/zendo2"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *folder = real_data_or_skip(names[i]);
         g_autofree char *program = learn_and_rescore(folder, "ilp");

@@ -120,7 +120,7 @@ static struct judgement judge(const void *data, const struct facts *facts, size_
     float chance = probability(model, facts, scene);
     bool verdict = chance > model->threshold;
     return (struct judgement){verdict, chance,
-                              verdict ? rule_witnesses(model->program, facts, scene) : 0};
+                              verdict ? rule_likely_witnesses(model->program, facts, scene) : 0};
 }
 
 static json_t *save(const void *data)

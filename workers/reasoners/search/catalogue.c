@@ -31,14 +31,15 @@ static int compare_entries(const void *a, const void *b)
     return (first->cost > second->cost) - (first->cost < second->cost);
 }
 
-static void consider(struct builder *builder, struct description description)
+/* Enters a description in the round, unless it costs more than `limit`. */
+static void consider(struct builder *builder, struct description description, double limit)
 {
     if (!g_hash_table_add(builder->tried, g_memdup2(&description, sizeof description)))
         return;
     const struct ladder *ladder = gap_count(builder->gap, &description);
     struct catalogue_entry entry = {
         description, {0}, gap_fill(builder->gap, &description, ladder).cost};
-    if (ladder->rungs > 0)
+    if (ladder->rungs > 0 && entry.cost <= limit)
         g_array_append_val(builder->round, entry);
 }
 
@@ -75,29 +76,46 @@ static void end_round(struct builder *builder, unsigned width, unsigned anchors)
     g_array_set_size(builder->round, 0);
 }
 
-static void consider_extensions(struct builder *builder, struct description parent, bool flat)
+/* "Not a rare value" changes little, so a negation must improve on the description it joins. */
+static void consider_extensions(struct builder *builder, struct catalogue_entry parent, bool flat)
 {
     for (int term = 0; term < builder->vocabulary->basic; term++) {
-        struct description child = parent;
-        if (flat && vocabulary_term(builder->vocabulary, term)->key.negated)
-            continue;
-        if (description_add(builder->vocabulary, &child, term))
-            consider(builder, child);
+        bool negated = vocabulary_term(builder->vocabulary, term)->key.negated;
+        struct description child = parent.description;
+        if (!(flat && negated) && description_add(builder->vocabulary, &child, term))
+            consider(builder, child, negated ? parent.cost : INFINITY);
     }
 }
 
+/* The cost of "there is one of each", with no relation between them. */
+static double unrelated_cost(const struct builder *builder, const struct description *near,
+                             const struct description *far)
+{
+    const struct vocabulary *vocabulary = builder->vocabulary;
+    const struct gap *gap = builder->gap;
+    g_autofree uint64_t *both = g_memdup2(gap->open, vocabulary->planes->words * sizeof *both);
+    literal_restrict(vocabulary, &(struct literal){*near, 1, RULE_UNBOUNDED}, both);
+    literal_restrict(vocabulary, &(struct literal){*far, 1, RULE_UNBOUNDED}, both);
+    struct tally in = tally_of(vocabulary->planes, both, both);
+    return tally_cost(in) + tally_cost(tally_minus(gap->undecided, in)) +
+           description_length(vocabulary, near) + description_length(vocabulary, far);
+}
+
+/* A relation that only shows its two ends to exist would hide that plainer truth. */
 static void consider_relations(struct builder *builder)
 {
     const GArray *anchors = builder->catalogue->anchors;
     int relations = builder->vocabulary->planes->facts->schema->relation_count;
-    for (unsigned i = 0; i < anchors->len * relations; i++) {
-        struct term_key key = {RULE_RELATED, (int)i % relations, 0, false,
-                               g_array_index(anchors, struct description, i / relations)};
-        int term = vocabulary_intern(builder->vocabulary, key);
-        for (unsigned near = 0; near < anchors->len; near++) {
-            struct description description = g_array_index(anchors, struct description, near);
-            if (description_add(builder->vocabulary, &description, term))
-                consider(builder, description);
+    for (unsigned pair = 0; relations > 0 && pair < anchors->len * anchors->len; pair++) {
+        struct description near = g_array_index(anchors, struct description, pair % anchors->len);
+        struct description far = g_array_index(anchors, struct description, pair / anchors->len);
+        double limit = unrelated_cost(builder, &near, &far);
+        for (int relation = 0; relation < relations; relation++) {
+            struct term_key key = {RULE_RELATED, relation, 0, false, far};
+            struct description related = near;
+            if (description_add(builder->vocabulary, &related,
+                                vocabulary_intern(builder->vocabulary, key)))
+                consider(builder, related, limit);
         }
     }
 }
@@ -105,17 +123,16 @@ static void consider_relations(struct builder *builder)
 static void build(struct builder *builder, bool flat)
 {
     const GArray *entries = builder->catalogue->entries;
-    consider(builder, (struct description){0});
+    consider(builder, (struct description){0}, INFINITY);
     end_round(builder, 1, 1);
     unsigned parents = entries->len;
-    consider_extensions(builder, (struct description){0}, flat);
+    consider_extensions(builder, (struct catalogue_entry){.cost = INFINITY}, flat);
     end_round(builder, round_widths[0], ANCHORS_A_ROUND);
     if (flat)
         return;
     for (size_t round = 1; round < G_N_ELEMENTS(round_widths); round++) {
         for (unsigned i = parents; i < MIN(entries->len, parents + PARENTS_A_ROUND); i++)
-            consider_extensions(builder, catalogue_entry(builder->catalogue, i)->description,
-                                false);
+            consider_extensions(builder, *catalogue_entry(builder->catalogue, i), false);
         parents = entries->len;
         end_round(builder, round_widths[round], round < 3 ? ANCHORS_A_ROUND : 0);
     }

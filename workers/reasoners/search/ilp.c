@@ -61,7 +61,7 @@ static struct judgement judge(const void *data, const struct facts *facts, size_
     bool verdict =
         model->threshold > 0 ? chance > model->threshold : rule_holds(model->rule, facts, scene);
     return (struct judgement){verdict, chance,
-                              verdict ? rule_witnesses(model->rule, facts, scene) : 0};
+                              verdict ? rule_likely_witnesses(model->rule, facts, scene) : 0};
 }
 
 static json_t *save(const void *data)

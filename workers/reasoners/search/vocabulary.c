@@ -87,7 +87,7 @@ static void fill_term(struct vocabulary *vocabulary, struct term *term)
     } else {
         struct rule_node test = plain_test(vocabulary, &key);
         term->of_image = schema_of(vocabulary)->concepts[key.subject].scope == CONCEPT_OF_IMAGE;
-        for (size_t at = 0; at < planes->plane_words * WORD; at++) {
+        for (size_t at = 0; key.kind == RULE_COMPARE && at < planes->plane_words * WORD; at++) {
             const float *row = row_at(planes, term->of_image, at);
             planes_set(term->bits, at, row && rule_test_holds(schema_of(vocabulary), &test, row));
         }
@@ -152,14 +152,22 @@ static void add_thresholds(struct vocabulary *vocabulary, int subject)
     }
 }
 
+/* Fills the planes of all the concept's values in one pass, before any negation copies them. */
 static void add_values(struct vocabulary *vocabulary, int subject)
 {
     const struct schema_concept *entry = &schema_of(vocabulary)->concepts[subject];
-    for (int value = 0; value < entry->width; value++) {
+    bool of_image = entry->scope == CONCEPT_OF_IMAGE;
+    int first = (int)vocabulary->terms->len;
+    for (int value = 0; value < entry->width; value++)
         vocabulary_intern(vocabulary, (struct term_key){RULE_VALUE, subject, value, false, {0}});
-        if (entry->scope == CONCEPT_OF_OBJECT && entry->width != 2)
-            vocabulary_intern(vocabulary, (struct term_key){RULE_VALUE, subject, value, true, {0}});
+    for (size_t at = 0; at < vocabulary->planes->plane_words * WORD; at++) {
+        const float *row = row_at(vocabulary->planes, of_image, at);
+        int value = row ? facts_value(entry, row) : -1;
+        if (value >= 0)
+            planes_set(vocabulary_term(vocabulary, first + value)->bits, at, true);
     }
+    for (int value = 0; !of_image && entry->width != 2 && value < entry->width; value++)
+        vocabulary_intern(vocabulary, (struct term_key){RULE_VALUE, subject, value, true, {0}});
 }
 
 struct vocabulary *vocabulary_create(struct examples examples)

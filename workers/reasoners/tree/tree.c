@@ -72,7 +72,7 @@ static struct judgement judge(const void *data, const struct facts *facts, size_
     while (node->feature >= 0) {
         bool yes = feature_level(feature_of(model, node), facts, scene) >= node->level;
         if (yes)
-            objects |= rule_witnesses(feature_of(model, node), facts, scene);
+            objects |= rule_likely_witnesses(feature_of(model, node), facts, scene);
         node = yes ? node_at(model, node->yes) : node + 1;
     }
     bool verdict = cart_verdict(node);
