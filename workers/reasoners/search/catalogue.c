@@ -101,7 +101,16 @@ static double unrelated_cost(const struct builder *builder, const struct descrip
            description_length(vocabulary, near) + description_length(vocabulary, far);
 }
 
-/* A relation that only shows its two ends to exist would hide that plainer truth. */
+static bool add_relation(const struct builder *builder, struct description *description,
+                         int relation, struct description other)
+{
+    struct term_key key = {RULE_RELATED, relation, 0, false, other};
+    return description_add(builder->vocabulary, description,
+                           vocabulary_intern(builder->vocabulary, key));
+}
+
+/* For each two anchors, one related to the other, and any object related to both. A relation that
+ * only shows the two to exist is left out, as it would hide that plainer truth. */
 static void consider_relations(struct builder *builder)
 {
     const GArray *anchors = builder->catalogue->anchors;
@@ -111,11 +120,12 @@ static void consider_relations(struct builder *builder)
         struct description far = g_array_index(anchors, struct description, pair / anchors->len);
         double limit = unrelated_cost(builder, &near, &far);
         for (int relation = 0; relation < relations; relation++) {
-            struct term_key key = {RULE_RELATED, relation, 0, false, far};
-            struct description related = near;
-            if (description_add(builder->vocabulary, &related,
-                                vocabulary_intern(builder->vocabulary, key)))
+            struct description related = near, to_both = {0};
+            if (add_relation(builder, &related, relation, far))
                 consider(builder, related, limit);
+            if (add_relation(builder, &to_both, relation, near) &&
+                add_relation(builder, &to_both, relation, far))
+                consider(builder, to_both, limit);
         }
     }
 }
