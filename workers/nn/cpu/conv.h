@@ -41,8 +41,9 @@ struct cpu_method {
 /* The direct method multiplies this many output pixels at a time. */
 enum { DIRECT_ROWS = 96 };
 
-/* Winograd's method makes square tiles of this many pixels a side, some tiles at a time. */
-enum { WINOGRAD_TILE = 4, WINOGRAD_MOST_TILES = 48 };
+/* Winograd's method covers an image with tiles, and takes some tiles at a time. The patch under a
+ * tile is always WINOGRAD_ACROSS pixels wide, and has a point for each of its pixels. */
+enum { WINOGRAD_ACROSS = 8, WINOGRAD_TILE_HEIGHT = 4, WINOGRAD_MOST_TILES = 50 };
 
 static inline size_t cpu_padded(size_t floats)
 {
@@ -51,7 +52,7 @@ static inline size_t cpu_padded(size_t floats)
 
 static inline int winograd_points(int kernel)
 {
-    return (WINOGRAD_TILE + kernel - 1) * (WINOGRAD_TILE + kernel - 1);
+    return WINOGRAD_ACROSS * (WINOGRAD_TILE_HEIGHT + kernel - 1);
 }
 
 /* Floats from one point's matrix to the next: an odd number of cache lines, so that the points of

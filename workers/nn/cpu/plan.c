@@ -102,6 +102,17 @@ static void lay_out(struct cpu_layout *layout, const struct nn_graph *graph, boo
     layout->size = place(leases, count);
 }
 
+/* Two images at a time use each filter twice while it is in the cache, which pays as long as their
+ * tensors fit there too. OpenBLAS may round a row according to its place in a matrix. */
+static int training_span(const struct cpu_plan *plan)
+{
+    enum { MOST_CACHED = 1 << 18 };
+    bool small = true;
+    for (int t = 0; t < plan->graph->tensor_count; t++)
+        small &= nn_size(plan->graph->tensors[t].shape) <= MOST_CACHED;
+    return small && !plan->isa->uses_blas ? 2 : 1;
+}
+
 void cpu_plan_make(struct cpu_plan *plan, const struct nn_graph *graph, const struct cpu_isa *isa)
 {
     *plan = (struct cpu_plan){.graph = graph, .isa = isa};
@@ -109,7 +120,7 @@ void cpu_plan_make(struct cpu_plan *plan, const struct nn_graph *graph, const st
         plan->scratch_size = MAX(plan->scratch_size, cpu_kernel_scratch(graph, op));
     for (int i = 0; i < graph->layer_count; i++)
         plan_layer(plan, i);
-    plan->training.span = g_getenv("SPAN") ? atoi(g_getenv("SPAN")) : 1;
+    plan->training.span = training_span(plan);
     plan->inference.span = 1;
     lay_out(&plan->training, graph, true);
     lay_out(&plan->inference, graph, false);

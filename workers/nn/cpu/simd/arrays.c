@@ -22,27 +22,6 @@ void simd_round(double *sums, float *totals, size_t count)
     memset(sums, 0, count * sizeof *sums);
 }
 
-/* Interleaving the upper and lower halves of the rows, once for each bit of LANES, transposes. */
-INLINE void transpose_square(const float *from, size_t from_pitch, float *to, size_t to_pitch)
-{
-    vector rows[LANES], mixed[LANES];
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
-        rows[i] = vector_load(from + i * from_pitch);
-    UNROLLED
-    for (int bit = 1; bit < LANES; bit *= 2) {
-        UNROLLED
-        for (int i = 0; i < LANES; i++)
-            mixed[i] = vector_interleave(rows[i / 2], rows[(i + LANES) / 2], i % 2);
-        UNROLLED
-        for (int i = 0; i < LANES; i++)
-            rows[i] = mixed[i];
-    }
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
-        vector_store(to + i * to_pitch, rows[i]);
-}
-
 void simd_transpose(const float *from, float *to, int rows, int columns)
 {
     size_t height = rows, width = columns;
@@ -50,7 +29,7 @@ void simd_transpose(const float *from, float *to, int rows, int columns)
     for (size_t row = 0; row < height; row += whole ? LANES : 1)
         for (size_t column = 0; column < width; column += whole ? LANES : 1)
             if (whole)
-                transpose_square(from + row * width + column, width, to + column * height + row,
+                vector_transpose(from + row * width + column, width, to + column * height + row,
                                  height);
             else
                 to[column * height + row] = from[row * width + column];

@@ -8,6 +8,8 @@
 /* Rounding in G grows twelvefold a round, so G is made afresh after this many. */
 enum { ROUNDS_ON_FIRST_GRAM = 2 };
 
+enum { STRIP = 16 };
+
 static struct update_state state_at(float *const blocks[NN_BLOCK_COUNT], size_t at)
 {
     return (struct update_state){blocks[NN_WEIGHTS] + at, blocks[NN_AVERAGE] + at,
@@ -50,39 +52,34 @@ static void adam_run(struct nn_update update, float *const blocks[NN_BLOCK_COUNT
         adam_apply(&update, state_after(state, i), gradient[i], decays);
 }
 
-/* c = a b, where b is square. */
-static void multiply_square(const float *a, const float *b, float *c, int rows, int side)
+/* c = a' b, for [rows][side] matrices whose product is symmetric. Only the strips of it from the
+ * diagonal on are computed. */
+static void multiply_symmetric(const float *a, const float *b, float *c, int rows, int side)
 {
-    simd_multiply(&(struct product){.rows = rows,
-                                    .columns = side,
-                                    .depth = side,
-                                    .a = a,
-                                    .b = b,
-                                    .c = c,
-                                    .a_pitch = side,
-                                    .b_pitch = side,
-                                    .c_pitch = side});
-}
-
-static void make_gram(const float *x, float *gram, int rows, int side)
-{
+    int strip = side % STRIP == 0 ? STRIP : side;
     for (int first = 0; first < rows; first += DIRECT_ROWS)
-        simd_multiply(&(struct product){.rows = side,
-                                        .columns = side,
-                                        .depth = MIN(DIRECT_ROWS, rows - first),
-                                        .a = x + first * side,
-                                        .a_pitch = side,
-                                        .transposed = true,
-                                        .b = x + first * side,
-                                        .b_pitch = side,
-                                        .c = gram,
-                                        .c_pitch = side,
-                                        .addend = first > 0 ? gram : NULL});
+        for (int top = 0; top < side; top += strip) {
+            float *part = c + top * side + top;
+            simd_multiply(&(struct product){.rows = strip,
+                                            .columns = side - top,
+                                            .depth = MIN(DIRECT_ROWS, rows - first),
+                                            .a = a + first * side + top,
+                                            .a_pitch = side,
+                                            .transposed = true,
+                                            .b = b + first * side + top,
+                                            .b_pitch = side,
+                                            .c = part,
+                                            .c_pitch = side,
+                                            .addend = first > 0 ? part : NULL});
+        }
+    for (int top = 0; top < side; top += LANES)
+        for (int left = (top / strip + 1) * strip; left < side; left += LANES)
+            vector_transpose(c + top * side + left, side, c + left * side + top, side);
 }
 
 static void make_polynomial(const float *gram, float *polynomial, int side)
 {
-    multiply_square(gram, gram, polynomial, side, side);
+    multiply_symmetric(gram, gram, polynomial, side, side);
     SIMD
     for (int i = 0; i < side * side; i++)
         polynomial[i] = MUON_B * gram[i] + MUON_C * polynomial[i];
@@ -90,25 +87,34 @@ static void make_polynomial(const float *gram, float *polynomial, int side)
         polynomial[i * side + i] += MUON_A;
 }
 
-/* Takes a [rows][side] matrix through some rounds. */
+/* Takes a [rows][side] matrix through some rounds. The square matrices are all polynomials of the
+ * first G, so their products are symmetric. */
 static void make_rounds(const float *x, float *result, int rows, int side, int rounds, float *work)
 {
     size_t size = cpu_padded((size_t)side * side);
     float *gram = work, *polynomial = gram + size, *total = polynomial + size,
           *spare = total + size;
-    make_gram(x, gram, rows, side);
+    multiply_symmetric(x, x, gram, rows, side);
     make_polynomial(gram, total, side);
     for (int round = 1; round < rounds; round++) {
         const float *last = round == 1 ? total : polynomial;
-        multiply_square(last, gram, spare, side, side);
-        multiply_square(spare, last, gram, side, side);
+        multiply_symmetric(last, gram, spare, side, side);
+        multiply_symmetric(spare, last, gram, side, side);
         make_polynomial(gram, polynomial, side);
-        multiply_square(total, polynomial, spare, side, side);
+        multiply_symmetric(total, polynomial, spare, side, side);
         float *grown = spare;
         spare = total;
         total = grown;
     }
-    multiply_square(x, total, result, rows, side);
+    simd_multiply(&(struct product){.rows = rows,
+                                    .columns = side,
+                                    .depth = side,
+                                    .a = x,
+                                    .b = total,
+                                    .c = result,
+                                    .a_pitch = side,
+                                    .b_pitch = side,
+                                    .c_pitch = side});
 }
 
 /* Works in place, on the transpose if that has the smaller Gram matrix. */

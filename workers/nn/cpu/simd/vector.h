@@ -125,6 +125,27 @@ INLINE vector vector_interleave(vector a, vector b, const int half)
 #endif
 }
 
+/* Transposes a square by interleaving its upper and lower rows, once for each bit of LANES. */
+INLINE void vector_transpose(const float *from, size_t from_pitch, float *to, size_t to_pitch)
+{
+    vector rows[LANES], mixed[LANES];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        rows[i] = vector_load(from + i * from_pitch);
+    UNROLLED
+    for (int bit = 1; bit < LANES; bit *= 2) {
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            mixed[i] = vector_interleave(rows[i / 2], rows[(i + LANES) / 2], i % 2);
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            rows[i] = mixed[i];
+    }
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        vector_store(to + i * to_pitch, rows[i]);
+}
+
 /* `value` where `gate` is positive, and zero elsewhere. */
 INLINE vector vector_gate(vector value, vector gate)
 {
@@ -132,12 +153,36 @@ INLINE vector vector_gate(vector value, vector gate)
 }
 
 /* NaN stays NaN, so that a diverged network is noticed. */
-INLINE vector vector_relu(vector value)
+INLINE vector vector_at_least(vector value, vector floor)
 {
 #if LANES == 16
-    return _mm512_max_ps((vector){0}, value);
+    return _mm512_max_ps(floor, value);
+#elif LANES == 8
+    return _mm256_max_ps(floor, value);
 #else
-    return (vector)((int_vector)value & ~(value < 0));
+    int_vector below = value < floor;
+    return (vector)(((int_vector)value & ~below) | ((int_vector)floor & below));
+#endif
+}
+
+INLINE vector vector_relu(vector value)
+{
+    return vector_at_least(value, (vector){0});
+}
+
+/* All ones or all zeros: whether to keep a whole vector. */
+#if LANES == 16
+typedef __mmask16 vector_mask;
+#else
+typedef int32_t vector_mask;
+#endif
+
+INLINE vector vector_load_masked(const float *from, vector_mask mask)
+{
+#if LANES == 16
+    return _mm512_maskz_loadu_ps(mask, from);
+#else
+    return (vector)((int_vector)vector_load(from) & mask);
 #endif
 }
 

@@ -27,8 +27,9 @@ static void blend_row(const struct nn_call *call, int y, int width, int height, 
     vector_store(blended + size, (vector){0}); /* the last column's neighbour, of share 0 */
 }
 
-INLINE void fill_cells(const struct nn_sample *sample, const struct column *columns, int cells,
-                       const float *blended, size_t pitch, float *out, const int fold)
+INLINE void fill_cells(const struct nn_sample *sample, const struct column *restrict columns,
+                       int cells, const float *blended, size_t pitch, float *restrict out,
+                       const int fold)
 {
     pixel gain = {sample->gain[0], sample->gain[1], sample->gain[2]};
     pixel offset = {sample->offset[0], sample->offset[1], sample->offset[2]};

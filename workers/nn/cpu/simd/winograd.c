@@ -1,5 +1,5 @@
-/* Convolution by Winograd's method, with a quarter of the multiplications for a 3 x 3 kernel and
- * under a sixth for 5 x 5. A batch of tiles is transformed into a spectrum, which has a
+/* Convolution by Winograd's method, with 2/9 of the multiplications for a 3 x 3 kernel and
+ * 4/25 for 5 x 5. A batch of tiles is transformed into a spectrum, which has a
  * [tiles][channels] matrix for each point; each is multiplied by that point's matrix of the filter;
  * and the result is transformed back.
  *
@@ -13,12 +13,12 @@
 struct spectrum {
     float *values;
     size_t pitch;
-    int points; /* along one axis */
+    int kernel;
 };
 
 INLINE float *spectrum_at(const struct spectrum *spectrum, int row, int column)
 {
-    return spectrum->values + (column * spectrum->points + row) * spectrum->pitch;
+    return spectrum->values + (row * WINOGRAD_ACROSS + column) * spectrum->pitch;
 }
 
 INLINE vector spectrum_read(const void *spectrum, int row, int column)
@@ -33,14 +33,16 @@ INLINE void spectrum_write(const void *spectrum, int row, int column, vector val
 
 /* Some consecutive tiles of those that cover a tensor. */
 struct tiles {
+    struct extent size;
     int across, down, total;
     int first, count;
 };
 
-static struct tiles tiles_over(struct nn_shape shape)
+static struct tiles tiles_over(struct nn_shape shape, int kernel)
 {
-    struct tiles tiles = {.across = (shape.width + WINOGRAD_TILE - 1) / WINOGRAD_TILE,
-                          .down = (shape.height + WINOGRAD_TILE - 1) / WINOGRAD_TILE};
+    struct extent size = tile_extent(kernel);
+    struct tiles tiles = {size, .across = (shape.width + size.columns - 1) / size.columns,
+                          .down = (shape.height + size.rows - 1) / size.rows};
     tiles.total = shape.planes * tiles.down * tiles.across;
     return tiles;
 }
@@ -51,57 +53,54 @@ static bool tiles_next(struct tiles *tiles)
     tiles->first += tiles->count;
     int left = tiles->total - tiles->first;
     int batches = (left + WINOGRAD_MOST_TILES - 1) / WINOGRAD_MOST_TILES;
-    tiles->count = left > 0 ? MIN(left, (left / batches + 7) / 8 * 8) : 0;
+    tiles->count = left > 0 ? MIN(left, (left + batches - 1) / batches) : 0;
     return left > 0;
 }
 
-/* A square of a tensor's pixels, which may reach over its edges. */
-struct window {
-    ptrdiff_t corner, row_pitch, channels;
-    unsigned rows, columns; /* a bit for each that is inside */
+/* The place of a tile's first pixel, or of its patch's. */
+struct corner {
+    int plane, top, left;
 };
 
-INLINE unsigned bits_inside(int start, int extent)
+INLINE struct corner corner_of(const struct tiles *tiles, int tile, int pad)
 {
-    return ((1u << CLAMP(extent - start, 0, MOST_POINTS)) - 1) &
-           ~((1u << CLAMP(-start, 0, MOST_POINTS)) - 1);
+    int index = tiles->first + tile, line = index / tiles->across;
+    return (struct corner){line / tiles->down, line % tiles->down * tiles->size.rows - pad,
+                           index % tiles->across * tiles->size.columns - pad};
 }
 
-INLINE struct window window_of(struct nn_shape shape, const struct tiles *tiles, int tile, int pad)
+INLINE ptrdiff_t pixel_at(struct nn_shape shape, int plane, int y, int x)
 {
-    int index = tiles->first + tile, line = index / tiles->across, plane = line / tiles->down;
-    int left = index % tiles->across * WINOGRAD_TILE - pad;
-    int top = line % tiles->down * WINOGRAD_TILE - pad;
-    return (struct window){
-        .corner = (((ptrdiff_t)plane * shape.height + top) * shape.width + left) * shape.channels,
-        .row_pitch = shape.width * shape.channels,
-        .channels = shape.channels,
-        .rows = bits_inside(top, shape.height),
-        .columns = bits_inside(left, shape.width),
-    };
+    return (((ptrdiff_t)plane * shape.height + y) * shape.width + x) * shape.channels;
 }
 
-INLINE bool window_has(const struct window *window, int row, int column)
-{
-    return __builtin_expect((window->rows & 1u << row) && (window->columns & 1u << column), 1);
-}
-
-INLINE ptrdiff_t window_at(const struct window *window, int row, int column)
-{
-    return window->corner + row * window->row_pitch + column * window->channels;
-}
-
+/* Pixels to be read, which may reach over the edges. To spare branches, one that is outside is read
+ * from the nearest place inside, and masked. */
 struct source {
-    struct window window;
-    const float *values;
+    const float *rows[MOST_POINTS];
+    ptrdiff_t columns[MOST_POINTS], channel;
+    vector_mask row_inside[MOST_POINTS], column_inside[MOST_POINTS];
 };
+
+INLINE void source_place(struct source *source, const float *values, struct nn_shape shape,
+                         struct corner corner)
+{
+    UNROLLED
+    for (int i = 0; i < MOST_POINTS; i++) {
+        int y = CLAMP(corner.top + i, 0, shape.height - 1),
+            x = CLAMP(corner.left + i, 0, shape.width - 1);
+        source->rows[i] = values + pixel_at(shape, corner.plane, y, 0);
+        source->columns[i] = x * shape.channels;
+        source->row_inside[i] = (vector_mask) - (y == corner.top + i);
+        source->column_inside[i] = (vector_mask) - (x == corner.left + i);
+    }
+}
 
 INLINE vector source_read(const void *from, int row, int column)
 {
     const struct source *source = from;
-    if (!window_has(&source->window, row, column))
-        return (vector){0};
-    return vector_load(source->values + window_at(&source->window, row, column));
+    return vector_load_masked(source->rows[row] + (source->columns[column] + source->channel),
+                              source->row_inside[row] & source->column_inside[column]);
 }
 
 /* Where a spectrum goes back to: values = relu?(it + bias + addend). */
@@ -112,39 +111,49 @@ struct target {
     bool relu;
 };
 
-struct sink {
-    struct window window;
-    struct target target;
-    vector bias;
-    int lanes;
-};
-
-INLINE void sink_write(const void *to, int row, int column, vector value)
+/* A tile's results wait here, so that the transform has no branches in it. */
+INLINE void tile_write(const void *tile, int row, int column, vector value)
 {
-    const struct sink *sink = to;
-    if (!window_has(&sink->window, row, column))
-        return;
-    ptrdiff_t at = window_at(&sink->window, row, column);
-    value += sink->bias;
-    if (sink->target.addend)
-        value += vector_load(sink->target.addend + at);
-    vector_store_first(sink->target.values + at, sink->target.relu ? vector_relu(value) : value,
-                       sink->lanes);
+    ((vector *)tile)[row * MOST_POINTS + column] = value;
+}
+
+INLINE void finish_tile(const vector *tile, struct extent size, const struct target *target,
+                        ptrdiff_t corner, int channel, int lanes, const bool adds)
+{
+    vector bias = target->bias ? vector_load(target->bias + channel) : (vector){0};
+    vector floor = (vector){0} - (target->relu ? 0 : INFINITY);
+    ptrdiff_t channels = target->shape.channels, line = target->shape.width * channels;
+    for (int row = 0; row < size.rows; row++) {
+        for (int column = 0; column < size.columns; column++) {
+            ptrdiff_t at = corner + channel + row * line + column * channels;
+            vector value = tile[row * MOST_POINTS + column] + bias;
+            if (adds)
+                value += vector_load(target->addend + at);
+            vector_store_first(target->values + at, vector_at_least(value, floor), lanes);
+        }
+    }
+}
+
+__attribute__((noinline)) static void finish_part(const vector *tile, struct extent size,
+                                                  const struct target *target, ptrdiff_t corner,
+                                                  int channel)
+{
+    finish_tile(tile, size, target, corner, channel, target->shape.channels - channel,
+                target->addend);
 }
 
 INLINE void enter_as(const float *values, struct nn_shape shape, int pad, const struct tiles *tiles,
-                     struct spectrum spectrum, const enum transform transform, const int points)
+                     struct spectrum spectrum, const enum transform transform, const int kernel)
 {
     for (int tile = 0; tile < tiles->count; tile++) {
-        struct source source = {window_of(shape, tiles, tile, pad), values};
+        struct source source;
+        source_place(&source, values, shape, corner_of(tiles, tile, pad));
         struct spectrum to = {spectrum.values + tile * cpu_padded(shape.channels), spectrum.pitch,
-                              points};
-        for (int c = 0; c < shape.channels; c += LANES) {
-            transform_square(&source, source_read, &to, spectrum_write, transform, WINOGRAD_TILE,
-                             points);
-            source.values += LANES;
-            to.values += LANES;
-        }
+                              kernel};
+        for (source.channel = 0; source.channel < shape.channels;
+             source.channel += LANES, to.values += LANES)
+            transform_both(&source, source_read, &to, spectrum_write, transform,
+                           tile_extent(kernel), kernel);
     }
 }
 
@@ -152,53 +161,60 @@ INLINE void enter_as(const float *values, struct nn_shape shape, int pad, const 
 static void analyse_tiles(const float *values, struct nn_shape shape, int pad,
                           const struct tiles *tiles, struct spectrum spectrum)
 {
-    if (spectrum.points == 6)
-        enter_as(values, shape, pad, tiles, spectrum, ANALYSE, 6);
+    if (spectrum.kernel == 3)
+        enter_as(values, shape, pad, tiles, spectrum, ANALYSE, 3);
     else
-        enter_as(values, shape, pad, tiles, spectrum, ANALYSE, 8);
+        enter_as(values, shape, pad, tiles, spectrum, ANALYSE, 5);
 }
 
 /* Makes the spectrum of the tiles themselves. */
 static void evaluate_tiles(const float *values, struct nn_shape shape, const struct tiles *tiles,
                            struct spectrum spectrum)
 {
-    if (spectrum.points == 6)
-        enter_as(values, shape, 0, tiles, spectrum, EVALUATE, 6);
+    if (spectrum.kernel == 3)
+        enter_as(values, shape, 0, tiles, spectrum, EVALUATE, 3);
     else
-        enter_as(values, shape, 0, tiles, spectrum, EVALUATE, 8);
+        enter_as(values, shape, 0, tiles, spectrum, EVALUATE, 5);
 }
 
 INLINE void leave_as(struct spectrum spectrum, const struct tiles *tiles, struct target target,
-                     const int points)
+                     const int kernel)
 {
-    int channels = target.shape.channels;
+    const struct extent whole = tile_extent(kernel);
+    struct nn_shape shape = target.shape;
     for (int tile = 0; tile < tiles->count; tile++) {
-        struct sink sink = {.window = window_of(target.shape, tiles, tile, 0), .target = target};
-        struct spectrum from = {spectrum.values + tile * cpu_padded(channels), spectrum.pitch,
-                                points};
-        for (int c = 0; c < channels; c += LANES) {
-            sink.bias = target.bias ? vector_load(target.bias + c) : (vector){0};
-            sink.lanes = channels - c;
-            transform_square(&from, spectrum_read, &sink, sink_write, GATHER, WINOGRAD_TILE,
-                             points);
-            from.values += LANES;
-            sink.window.corner += LANES;
+        struct corner corner = corner_of(tiles, tile, 0);
+        struct extent size = {MIN(whole.rows, shape.height - corner.top),
+                              MIN(whole.columns, shape.width - corner.left)};
+        ptrdiff_t at = pixel_at(shape, corner.plane, corner.top, corner.left);
+        struct spectrum from = {spectrum.values + tile * cpu_padded(shape.channels), spectrum.pitch,
+                                kernel};
+        for (int c = 0; c < shape.channels; c += LANES, from.values += LANES) {
+            vector results[WINOGRAD_TILE_HEIGHT * MOST_POINTS];
+            transform_both(&from, spectrum_read, results, tile_write, GATHER, whole, kernel);
+            if (size.rows < whole.rows || size.columns < whole.columns ||
+                shape.channels - c < LANES)
+                finish_part(results, size, &target, at, c);
+            else if (target.addend)
+                finish_tile(results, whole, &target, at, c, LANES, true);
+            else
+                finish_tile(results, whole, &target, at, c, LANES, false);
         }
     }
 }
 
 static void gather_tiles(struct spectrum spectrum, const struct tiles *tiles, struct target target)
 {
-    if (spectrum.points == 6)
-        leave_as(spectrum, tiles, target, 6);
+    if (spectrum.kernel == 3)
+        leave_as(spectrum, tiles, target, 3);
     else
-        leave_as(spectrum, tiles, target, 8);
+        leave_as(spectrum, tiles, target, 5);
 }
 
 static struct spectrum scratch_spectrum(const struct cpu_conv *conv, const struct tiles *tiles)
 {
     size_t pitch = winograd_pitch(tiles->count, MAX(conv->in.channels, conv->out.channels));
-    return (struct spectrum){conv->scratch, pitch, WINOGRAD_TILE + conv->kernel - 1};
+    return (struct spectrum){conv->scratch, pitch, conv->kernel};
 }
 
 /* The lines of pixels under a batch of tiles, or under the batch after it. */
@@ -211,7 +227,7 @@ static struct stretch lines_under(const float *values, struct nn_shape shape, st
     for (int end = 0; end < 2; end++) {
         int line = (tiles.first + end * (tiles.count + tiles.across - 1)) / tiles.across;
         lines[end] = line / tiles.down * shape.height +
-                     MIN(line % tiles.down * WINOGRAD_TILE + next, shape.height);
+                     MIN(line % tiles.down * tiles.size.rows + next, shape.height);
     }
     return (struct stretch){values + lines[0] * line_size, (lines[1] - lines[0]) * line_size};
 }
@@ -221,7 +237,7 @@ static void forward(const struct cpu_conv *conv)
     int inputs = conv->in.channels, outputs = conv->out.channels;
     int points = winograd_points(conv->kernel);
     ptrdiff_t pitch = winograd_filter_pitch(inputs, outputs), size = pitch - CPU_SLACK;
-    for (struct tiles tiles = tiles_over(conv->out); tiles_next(&tiles);) {
+    for (struct tiles tiles = tiles_over(conv->out, conv->kernel); tiles_next(&tiles);) {
         /* Each point's result replaces the input of the point before. */
         struct spectrum y = scratch_spectrum(conv, &tiles), x = y;
         x.values += x.pitch;
@@ -298,7 +314,7 @@ static void backward(const struct cpu_conv *conv)
         dx.addend = conv->dy;
     }
     simd_settle(&settling, 0, nn_rows(conv->out));
-    for (struct tiles tiles = tiles_over(conv->in); tiles_next(&tiles);) {
+    for (struct tiles tiles = tiles_over(conv->in, conv->kernel); tiles_next(&tiles);) {
         struct spectrum x = scratch_spectrum(conv, &tiles), dy = x;
         dy.values += winograd_points(conv->kernel) * x.pitch;
         analyse_tiles(conv->dy, conv->out, conv->kernel - 1 - conv->settings.pad, &tiles, dy);
@@ -336,7 +352,8 @@ INLINE void taps_add(const void *to, int row, int column, vector value)
 
 INLINE float scale_at(const struct spectrum *filter, int row, int column)
 {
-    return point_scale(filter->points, row) * point_scale(filter->points, column);
+    struct extent points = patch_extent(filter->kernel);
+    return point_scale(points.rows, row) * point_scale(points.columns, column);
 }
 
 INLINE void filter_write(const void *filter, int row, int column, vector value)
@@ -356,21 +373,20 @@ INLINE vector filter_take(const void *filter, int row, int column)
 INLINE void convert_as(const float *weights, double *sums, float *filter, int rows, int columns,
                        const int kernel)
 {
-    const int points = WINOGRAD_TILE + kernel - 1;
+    const struct extent terms = {kernel, kernel};
     ptrdiff_t size = rows * columns;
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column += LANES) {
             struct spectrum spectrum = {filter + row * cpu_padded(columns) + column,
-                                        winograd_filter_pitch(rows, columns), points};
+                                        winograd_filter_pitch(rows, columns), kernel};
             int at = row * columns + column;
             if (weights) {
                 struct taps taps = {.weights = weights + at, .pitch = size, .kernel = kernel};
-                transform_square(&taps, taps_read, &spectrum, filter_write, EVALUATE, kernel,
-                                 points);
+                transform_both(&taps, taps_read, &spectrum, filter_write, EVALUATE, terms, kernel);
             } else {
                 struct taps taps = {NULL, sums + (kernel * kernel - 1) * size + at, -size, kernel,
                                     columns - column};
-                transform_square(&spectrum, filter_take, &taps, taps_add, GATHER, kernel, points);
+                transform_both(&spectrum, filter_take, &taps, taps_add, GATHER, terms, kernel);
             }
         }
 }

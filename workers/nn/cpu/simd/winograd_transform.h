@@ -1,19 +1,34 @@
 /* The transforms of Winograd's method, for kernels of 3 and of 5, on a vector of channels.
  *
- * Along one axis, a correlation y[i] = sum_j g[j] d[i + j] of four outputs is
+ * Along one axis, a correlation y[i] = sum_j g[j] d[i + j] is
  *
  *     y = gather(scale * evaluate(g) * analyse(d))
  *
- * with one multiplication for each of kernel + 3 points: 0, 1, -1, 2, -2, (1/2, -1/2,) infinity.
- * `evaluate` takes its argument as a polynomial's coefficients, and `gather` is its transpose. The
- * roles of y and g are symmetric, so the same three steps give the gradient of g.
+ * with one multiplication for each sample of d, at the points 0, 1, -1, 2, -2, (1/2, -1/2,)
+ * infinity. `evaluate` takes its argument as a polynomial's coefficients, and `gather` is its
+ * transpose. The roles of y and g are symmetric, so the same three steps give the gradient of g.
  */
 #ifndef WORKERS_NN_CPU_SIMD_WINOGRAD_TRANSFORM_H
 #define WORKERS_NN_CPU_SIMD_WINOGRAD_TRANSFORM_H
 
+#include "workers/nn/cpu/conv.h"
 #include "workers/nn/cpu/simd/vector.h"
 
-enum { MOST_POINTS = 8 };
+enum { MOST_POINTS = WINOGRAD_ACROSS };
+
+struct extent {
+    int rows, columns;
+};
+
+INLINE struct extent tile_extent(const int kernel)
+{
+    return (struct extent){WINOGRAD_TILE_HEIGHT, WINOGRAD_ACROSS - kernel + 1};
+}
+
+INLINE struct extent patch_extent(const int kernel)
+{
+    return (struct extent){WINOGRAD_TILE_HEIGHT + kernel - 1, WINOGRAD_ACROSS};
+}
 
 /* The positive point of a pair, raised to a power. */
 INLINE float point_power(const int pair, const int power)
@@ -102,30 +117,32 @@ INLINE void transform_line(const vector *in, vector *out, const enum transform t
         analyse(in, out, points);
 }
 
-/* Transforms a square along both axes. `read` and `write` are always inlined. */
-INLINE void transform_square(const void *from, vector (*read)(const void *, int, int),
-                             const void *to, void (*write)(const void *, int, int, vector),
-                             const enum transform transform, const int terms, const int points)
+/* Transforms a rectangle along both axes. `read` and `write` are always inlined. */
+INLINE void transform_both(const void *from, vector (*read)(const void *, int, int), const void *to,
+                           void (*write)(const void *, int, int, vector),
+                           const enum transform transform, const struct extent terms,
+                           const int kernel)
 {
-    const int before = transform == EVALUATE ? terms : points;
-    const int after = transform == GATHER ? terms : points;
+    const struct extent points = patch_extent(kernel);
+    const struct extent before = transform == EVALUATE ? terms : points;
+    const struct extent after = transform == GATHER ? terms : points;
     vector halfway[MOST_POINTS][MOST_POINTS], in[MOST_POINTS], out[MOST_POINTS];
     UNROLLED
-    for (int row = 0; row < before; row++) {
+    for (int column = 0; column < before.columns; column++) {
         UNROLLED
-        for (int column = 0; column < before; column++)
-            in[column] = read(from, row, column);
-        transform_line(in, halfway[row], transform, terms, points);
+        for (int row = 0; row < before.rows; row++)
+            in[row] = read(from, row, column);
+        transform_line(in, halfway[column], transform, terms.rows, points.rows);
     }
     UNROLLED
-    for (int column = 0; column < after; column++) {
+    for (int row = 0; row < after.rows; row++) {
         UNROLLED
-        for (int row = 0; row < before; row++)
-            in[row] = halfway[row][column];
-        transform_line(in, out, transform, terms, points);
+        for (int column = 0; column < before.columns; column++)
+            in[column] = halfway[column][row];
+        transform_line(in, out, transform, terms.columns, points.columns);
         UNROLLED
-        for (int row = 0; row < after; row++)
-            write(to, row, column, out[row]);
+        for (int column = 0; column < after.columns; column++)
+            write(to, row, column, out[column]);
     }
 }
 
