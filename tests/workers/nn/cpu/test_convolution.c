@@ -1,7 +1,6 @@
 /* Each method of convolution, on each instruction set, against the definition in double precision,
  * over seeded random shapes. Arrays are allocated one by one, so a sanitizer sees any overrun. */
-#include "tests/support/check.h"
-#include "workers/nn/cpu/isa.h"
+#include "tests/support/isa.h"
 
 enum { TRIALS = 120 };
 enum residual { NO_RESIDUAL, OTHER_RESIDUAL, INPUT_RESIDUAL };
@@ -182,28 +181,20 @@ static void check_trial(struct trial *trial, const struct cpu_method *method)
 
 static void methods_agree_with_the_definition(void **state)
 {
-    g_autoptr(GError) error = NULL;
-    g_setenv(CPU_ISA_VARIABLE, *state, TRUE);
-    const struct cpu_isa *isa = cpu_isa_choose(&error);
-    if (error && error->code == ERROR_INPUT) {
-        g_clear_error(&error);
-        skip();
-    }
-    assert_no_error(error);
+    const struct cpu_isa *isa = isa_or_skip(state);
     for (int i = 0; i < TRIALS; i++) {
         g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
         struct trial trial = {.rng = rng_keyed(1, i, 0), .arrays = arrays};
-        draw_trial(&trial, isa, i % CPU_METHODS);
-        check_trial(&trial, isa->methods[i % CPU_METHODS]);
+        enum cpu_method_kind method = i % 2 ? CPU_WINOGRAD : CPU_DIRECT;
+        draw_trial(&trial, isa, method);
+        check_trial(&trial, isa->methods[method]);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        {"avx512", methods_agree_with_the_definition, .initial_state = "avx512"},
-        {"avx2", methods_agree_with_the_definition, .initial_state = "avx2"},
-        {"baseline", methods_agree_with_the_definition, .initial_state = "baseline"},
+        ISA_TESTS(methods_agree_with_the_definition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
