@@ -5,13 +5,18 @@
 #include "base/cores.h"
 #include "cli/command.h"
 #include "workers/data/dataset.h"
+#include "workers/data/order.h"
 #include "workers/data/parallel.h"
+#include "workers/data/sheet.h"
 
 static gboolean decode;
+static char *sheet;
 
 static const GOptionEntry options[] = {
     {"decode", 0, 0, G_OPTION_ARG_NONE, &decode,
      "Also decode every image, which finds damage inside a file", NULL},
+    {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &sheet,
+     "Write a picture of 24 images with their objects marked", "FILE.png"},
     {0},
 };
 
@@ -21,31 +26,55 @@ static bool decode_image(void *dataset, size_t image, GError **error)
     return !dataset_file(dataset, image) || dataset_read(dataset, image, 1, 1, pixel, error);
 }
 
-static void print_counts(const struct dataset *dataset)
+static void print_parts(const struct dataset *dataset)
 {
-    const struct facts *truth = dataset_truth(dataset);
-    size_t counts[DATASET_PARTS][2] = {0};
-    int fewest = FACTS_MAX_OBJECTS, most = 0;
-    for (size_t image = 0; image < truth->scene_count; image++) {
-        bool annotated = dataset_is_annotated(dataset, image);
-        counts[dataset_part(dataset, image)][annotated]++;
-        if (annotated) {
-            fewest = MIN(fewest, facts_objects_in(truth, image));
-            most = MAX(most, facts_objects_in(truth, image));
-        }
-    }
+    size_t total = dataset_truth(dataset)->scene_count, counts[DATASET_PARTS][2] = {0};
+    for (size_t image = 0; image < total; image++)
+        counts[dataset_part(dataset, image)][dataset_is_annotated(dataset, image)]++;
     struct image_size size = dataset_image_size(dataset);
     if (dataset_has_images(dataset))
-        printf("images     %zu of %dx%d\n", truth->scene_count, size.width, size.height);
+        printf("images     %zu, the first of %dx%d\n", total, size.width, size.height);
     else
         puts("images     none: annotations only");
     for (int part = 0; part < DATASET_PARTS; part++) {
+        if (!counts[part][true] && !counts[part][false])
+            continue;
         printf("%-10s %zu annotated", dataset_part_names[part], counts[part][true]);
         if (counts[part][false])
             printf(", %zu without annotations", counts[part][false]);
         putchar('\n');
     }
-    printf("objects    %zu, from %d to %d a scene\n", truth->object_count, MIN(fewest, most), most);
+}
+
+static void print_objects(const struct dataset *dataset)
+{
+    const struct facts *truth = dataset_truth(dataset);
+    size_t images = 0;
+    int fewest = FACTS_MAX_OBJECTS, most = 0;
+    for (size_t image = 0; image < truth->scene_count; image++) {
+        if (dataset_has_objects(dataset, image)) {
+            images++;
+            fewest = MIN(fewest, facts_objects_in(truth, image));
+            most = MAX(most, facts_objects_in(truth, image));
+        }
+    }
+    if (images)
+        printf("objects    %zu in %zu images, from %d to %d a scene\n", truth->object_count, images,
+               fewest, most);
+}
+
+static void print_groups(const struct dataset *dataset)
+{
+    g_autoptr(Order) by_image = order_create(dataset, true, NULL);
+    g_autoptr(Order) by_group =
+        dataset_grouping(dataset) ? order_create(dataset, false, NULL) : NULL;
+    size_t repeats = dataset_truth(dataset)->scene_count - order_units(by_image);
+    if (by_group)
+        printf("groups     %zu by %s, which splits keep together\n", order_units(by_group),
+               dataset_grouping(dataset));
+    if (repeats)
+        printf("repeats    %zu images are copies of others, and splits keep them together\n",
+               repeats);
 }
 
 /* The values of one concept, a row for each object or each image. */
@@ -68,14 +97,18 @@ static void print_values(const struct schema_concept *entry, struct column colum
 static void print_range(const char *prefix, int offset, struct column column)
 {
     float low = NAN, high = NAN;
+    size_t unknown = 0;
     for (size_t i = 0; i < column.count; i++) {
+        unknown += isnan(column.rows[i * column.stride + offset]) != 0;
         low = fminf(low, column.rows[i * column.stride + offset]);
         high = fmaxf(high, column.rows[i * column.stride + offset]);
     }
     if (isnan(low))
         printf("%sunknown", prefix);
     else
-        printf("%sfrom %.3g to %.3g", prefix, low, high);
+        printf("%sfrom %.4g to %.4g", prefix, low, high);
+    if (unknown && !isnan(low))
+        printf(", unknown %zu", unknown);
 }
 
 static void print_concept(const struct facts *truth, const struct schema_concept *entry)
@@ -84,7 +117,7 @@ static void print_concept(const struct facts *truth, const struct schema_concept
         entry->scope == CONCEPT_OF_OBJECT
             ? (struct column){truth->objects, truth->object_count, truth->schema->object_width}
             : (struct column){truth->images, truth->scene_count, truth->schema->image_width};
-    printf("  %-8s ", entry->name);
+    printf("  %-8s %s", entry->name, entry->scope == CONCEPT_OF_IMAGE ? "(image) " : "");
     if (entry->kind == CONCEPT_CATEGORICAL) {
         print_values(entry, column);
     } else if (entry->kind == CONCEPT_POSITION) {
@@ -93,7 +126,21 @@ static void print_concept(const struct facts *truth, const struct schema_concept
     } else {
         print_range("", entry->column, column);
     }
-    puts(entry->scope == CONCEPT_OF_IMAGE ? " (of the whole image)" : "");
+    putchar('\n');
+}
+
+static void print_problems(const struct dataset *dataset)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Order) order = order_create(dataset, false, &error);
+    if (!order)
+        printf("problems   %s\n", error->message);
+    else if (order_left_out(order))
+        printf("problems   %zu images are left out of splits: they repeat an image or a group of a "
+               "later part\n",
+               order_left_out(order));
+    else
+        puts("problems   none found");
 }
 
 static bool run(char **operands, GError **error)
@@ -106,8 +153,12 @@ static bool run(char **operands, GError **error)
     if (decode && !parallel_each(truth->scene_count, cores_available(), "decoding", decode_image,
                                  dataset, error))
         return false;
+    if (sheet && !sheet_write(dataset, sheet, error))
+        return false;
     printf("layout     %s\n", dataset_layout(dataset));
-    print_counts(dataset);
+    print_parts(dataset);
+    print_objects(dataset);
+    print_groups(dataset);
     puts("concepts");
     for (int i = 0; i < schema->concept_count; i++)
         print_concept(truth, &schema->concepts[i]);
@@ -117,7 +168,7 @@ static bool run(char **operands, GError **error)
     printf("hash       %s\n", dataset_hash(dataset).text);
     for (const char *const *note = dataset_notes(dataset); *note; note++)
         printf("note       %s\n", *note);
-    puts("problems   none found");
+    print_problems(dataset);
     return true;
 }
 

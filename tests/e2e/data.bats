@@ -15,7 +15,7 @@ refused() {
 
 @test "inspect describes what synth wrote" {
     run -0 groundwork inspect data --decode
-    [[ $output == *"8 of 480x320"*"train      6 annotated"*"val        2 annotated"* ]]
+    [[ $output == *"8, the first of 480x320"*"train      6 annotated"*"val        2 annotated"* ]]
     [[ $output == *"shape    cube "*"left, right, front, behind"* ]]
 }
 
@@ -39,7 +39,8 @@ refused() {
     refused "--count must be a whole number" synth clevr --count 0 --out new
     refused "rendered:COUNT" inspect rendered:many
     refused "nowhere: No such file" inspect nowhere
-    refused "not a data set in a known layout" inspect .
+    mkdir empty
+    refused "not a data set in a known layout" inspect empty
     [ ! -e new ]
 }
 

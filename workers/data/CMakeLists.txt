@@ -1,5 +1,6 @@
-groundwork_library(data FOLDERS codecs readers render USES gw_logic
-                   PACKAGES libpng libjpeg libdeflate yajl)
+find_library(CSV_LIBRARY csv REQUIRED)
+groundwork_library(data FOLDERS codecs readers render USES gw_logic ${CSV_LIBRARY}
+                   PACKAGES libpng libjpeg libdeflate libexif yajl)
 
 # Without fused multiply-adds, every processor draws the same scenes and pixels.
 target_compile_options(gw_data PRIVATE -ffp-contract=off)
@@ -18,3 +19,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   render_kernel(avx2 -mavx2)
   render_kernel(avx512 -mavx512dq)
 endif()
+
+# Array files are read by modules, since their libraries are slow to load and not always wanted.
+function(array_module name package)
+  pkg_check_modules(${package} IMPORTED_TARGET ${package})
+  if(NOT ${package}_FOUND)
+    message(STATUS "${package} not found: ${name} files cannot be read")
+    return()
+  endif()
+  add_library(groundwork-${name} MODULE arrays/${name}.c)
+  target_link_libraries(groundwork-${name} PRIVATE gw_base PkgConfig::${package})
+  add_dependencies(gw_data groundwork-${name})
+endfunction()
+
+array_module(npz libzip)
+array_module(hdf5 hdf5)

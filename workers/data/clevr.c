@@ -10,17 +10,19 @@ static const struct {
     {"material", {"rubber", "metal"}},
 };
 
-static const struct {
-    const char *name;
-    float direction[2];
-} relations[] = {
-    {"left", {-CLEVR_RIGHT_X, -CLEVR_RIGHT_Y}},
-    {"right", {CLEVR_RIGHT_X, CLEVR_RIGHT_Y}},
-    {"front", {CLEVR_RIGHT_Y, -CLEVR_RIGHT_X}},
-    {"behind", {-CLEVR_RIGHT_Y, CLEVR_RIGHT_X}},
-};
-
 static const float relation_margin = 0.2f;
+
+int clevr_add_position(struct schema *schema, const float right[2])
+{
+    int position =
+        schema_add_concept(schema, "position", CONCEPT_POSITION, CONCEPT_OF_OBJECT, NULL);
+    float x = right[0], y = right[1];
+    schema_add_relation(schema, "left", position, (float[]){-x, -y}, relation_margin);
+    schema_add_relation(schema, "right", position, (float[]){x, y}, relation_margin);
+    schema_add_relation(schema, "front", position, (float[]){y, -x}, relation_margin);
+    schema_add_relation(schema, "behind", position, (float[]){-y, x}, relation_margin);
+    return position;
+}
 
 struct schema *clevr_schema(void)
 {
@@ -28,10 +30,7 @@ struct schema *clevr_schema(void)
     for (int i = 0; i < CLEVR_ATTRIBUTES; i++)
         schema_add_concept(schema, attributes[i].name, CONCEPT_CATEGORICAL, CONCEPT_OF_OBJECT,
                            attributes[i].values);
-    schema_add_concept(schema, "position", CONCEPT_POSITION, CONCEPT_OF_OBJECT, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(relations); i++)
-        schema_add_relation(schema, relations[i].name, CLEVR_POSITION, relations[i].direction,
-                            relation_margin);
+    clevr_add_position(schema, (float[]){CLEVR_RIGHT_X, CLEVR_RIGHT_Y});
     return schema;
 }
 

@@ -28,6 +28,9 @@ struct clevr_object {
 
 struct schema *clevr_schema(void);
 
+/* Adds the concept `position` with the four relations on it, and returns its index. */
+int clevr_add_position(struct schema *schema, const float right[2]);
+
 /* Appends a scene whose image is `width` by `height` pixels. */
 void clevr_add_scene(struct facts *facts, const struct clevr_object *objects, int count, int width,
                      int height);

@@ -9,9 +9,9 @@
 enum { DATASET_MAX_IMAGES = 10 * 1000 * 1000 };
 
 /* The publisher's own division. */
-enum dataset_part { DATASET_TRAIN, DATASET_VAL, DATASET_PARTS };
+enum dataset_part { DATASET_TRAIN, DATASET_VAL, DATASET_TEST, DATASET_PARTS };
 
-extern const char *const dataset_part_names[DATASET_PARTS];
+extern const char *const dataset_part_names[]; /* NULL-terminated */
 
 struct dataset;
 
@@ -24,8 +24,12 @@ void dataset_destroy(struct dataset *dataset); /* accepts NULL */
 typedef struct dataset Dataset;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_destroy)
 
-/* Returns a data set of the listed images, in that order, which shares nothing with the first. */
+/* Returns a data set of the listed images, in that order. */
 struct dataset *dataset_select(const struct dataset *dataset, const uint32_t *images, size_t count);
+
+/* Returns the same images with their facts under another schema (see recast_facts). The two share
+ * their pixel cache. */
+struct dataset *dataset_recast(const struct dataset *dataset, const struct schema *schema);
 
 /* Returns another reference to the same data set, to be destroyed like the first. */
 struct dataset *dataset_share(const struct dataset *dataset);
@@ -33,8 +37,11 @@ struct dataset *dataset_share(const struct dataset *dataset);
 /* One scene for each image, owned by the data set. */
 const struct facts *dataset_truth(const struct dataset *dataset);
 
-/* False for an image whose objects are not annotated, which can serve only unlabelled. */
+/* Whether the image has any label at all. Single concepts may still be unknown. */
 bool dataset_is_annotated(const struct dataset *dataset, size_t image);
+
+/* Whether its objects are annotated. If not, its scene is empty although the image may not be. */
+bool dataset_has_objects(const struct dataset *dataset, size_t image);
 
 enum dataset_part dataset_part(const struct dataset *dataset, size_t image);
 
@@ -48,6 +55,15 @@ const char *dataset_file(const struct dataset *dataset, size_t image);
 /* For people: the name of the layout, and remarks on what was left out (NULL-terminated). */
 const char *dataset_layout(const struct dataset *dataset);
 const char *const *dataset_notes(const struct dataset *dataset);
+
+/* The column that puts images into groups, such as lesion_id, or NULL. */
+const char *dataset_grouping(const struct dataset *dataset);
+
+/* The concept that the publisher means as a task's label rather than a thing to see, or NULL. */
+const char *dataset_usual_target(const struct dataset *dataset);
+
+/* How many images to train on unless told otherwise: SIZE_MAX, except for a huge regular grid. */
+size_t dataset_usual_pool(const struct dataset *dataset);
 
 /* The size of the first image; zero without images. */
 struct image_size dataset_image_size(const struct dataset *dataset);

@@ -4,8 +4,7 @@
 #define WORKERS_DATA_EXAMPLES_H
 
 #include "logic/rule.h"
-
-enum { EXAMPLES_PER_POSITIVE = 5 };
+#include "workers/data/stream.h"
 
 /* Keys as uint64_t: the negatives at [false] and the positives at [true]. */
 struct examples {
@@ -19,15 +18,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examples, examples_clear)
 
 struct examples_request {
     const struct rule *rule;
-    size_t size;         /* 0, for a list, takes as many as the ratio allows */
+    size_t size;         /* 0, for a list, takes as many as the ratio allows, up to 5,000 */
     const char *setting; /* the name of `size`, for messages */
     size_t min_positives;
+    size_t negatives; /* to each positive; 0 takes the candidates as they come */
 };
 
 /* Each fills zeroed examples, which the caller clears even after an error. */
 bool examples_from_list(struct examples *examples, const struct examples_request *request,
-                        const struct facts *truth, const GArray *images, GError **error);
+                        const struct dataset *dataset, const GArray *images, GError **error);
 bool examples_from_stream(struct examples *examples, const struct examples_request *request,
-                          uint64_t seed, uint32_t stream, GError **error);
+                          struct stream *memory, struct rendering rendering, uint32_t stream,
+                          GError **error);
 
 #endif

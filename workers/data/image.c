@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "workers/data/codecs/plain_png.h"
 #include "workers/data/digest.h"
+#include "workers/data/words.h"
 
 enum { MAX_FILE_BYTES = 1 << 30, TAIL_BYTES = 1024 };
 
@@ -38,38 +39,35 @@ static bool read_raster(const char *path, struct raster *raster, GError **error)
 bool image_load(const char *path, struct image_size size, uint8_t *rgb, struct image_size *original,
                 GError **error)
 {
-    g_auto(Raster) raster = {0};
+    g_auto(Raster) raster = {.wanted = size};
     if (!read_raster(path, &raster, error))
         return false;
+    raster_flatten(&raster);
     raster_scale(&raster, size, rgb);
     if (original)
-        *original = raster.size;
-    return true;
-}
-
-static bool digest_png_tail(const char *path, uint64_t *digest)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return false;
-    uint8_t tail[TAIL_BYTES];
-    off_t size = lseek(file, 0, SEEK_END);
-    ssize_t got = pread(file, tail, sizeof tail, MAX(size - TAIL_BYTES, 0));
-    close(file);
-    if (got <= 0 || !plain_png_ends(tail, got))
-        return false;
-    *digest = digest_join(digest_bytes(tail, got), size);
+        *original = raster.original;
     return true;
 }
 
 bool image_check(const char *path, uint64_t *digest, GError **error)
 {
-    if (digest_png_tail(path, digest))
-        return true;
-    g_auto(Raster) raster = {0};
-    if (!read_raster(path, &raster, error))
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return error_errno(error, ERROR_INPUT, path);
+    uint8_t tail[TAIL_BYTES];
+    off_t size = lseek(file, 0, SEEK_END);
+    ssize_t got = pread(file, tail, sizeof tail, MAX(size - TAIL_BYTES, 0));
+    close(file);
+    bool ends =
+        got >= 2 && (plain_png_ends(tail, got) || memcmp(tail + got - 2, "\xff\xd9", 2) == 0);
+    /* Cameras append data of their own, so only decoding tells that from a loss. */
+    g_auto(Raster) raster = {.wanted = {1, 1}};
+    if (!ends && !read_raster(path, &raster, error))
         return false;
-    *digest = digest_bytes(raster.memory, raster.stride * raster.size.height);
+    *digest = digest_join(digest_bytes(tail, MAX(got, 0)), size);
+    if (!ends)
+        *digest =
+            digest_join(*digest, digest_bytes(raster.memory, raster.stride * raster.size.height));
     return true;
 }
 
@@ -83,12 +81,9 @@ bool image_save(const char *path, struct image_size size, const uint8_t *rgb, GE
     return (fclose(stream) == 0 && whole) || error_errno(error, ERROR_FAILED, path);
 }
 
-static bool named_as_image(const char *name)
+bool image_named_as_one(const char *name)
 {
-    const char *ending = strrchr(name, '.');
-    return ending &&
-           (g_ascii_strcasecmp(ending, ".png") == 0 || g_ascii_strcasecmp(ending, ".jpg") == 0 ||
-            g_ascii_strcasecmp(ending, ".jpeg") == 0);
+    return words_end_in(name, WORDS(".png", ".jpg", ".jpeg"));
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -107,7 +102,7 @@ static bool collect(FTS *walk, GPtrArray *files, GError **error)
             errno = entry->fts_errno;
             return error_errno(error, ERROR_INPUT, entry->fts_path);
         } else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
-                   entry->fts_info != FTS_DC && (top || named_as_image(entry->fts_name))) {
+                   entry->fts_info != FTS_DC && (top || image_named_as_one(entry->fts_name))) {
             g_ptr_array_add(files, g_strdup(entry->fts_path));
         }
     }

@@ -2,6 +2,7 @@
 #ifndef WORKERS_DATA_ROLES_H
 #define WORKERS_DATA_ROLES_H
 
+#include "workers/data/order.h"
 #include "workers/data/study.h"
 
 /* Annotated images as uint32_t, in an order fixed by the setting data_seed. */
@@ -10,12 +11,12 @@ struct roles {
 };
 
 /* The setting `folds`, or the automatic choice for 0. Too few images for it are bad input. */
-bool roles_count_folds(const struct dataset *dataset, const struct study_options *options,
-                       int *folds, GError **error);
+bool roles_count_folds(const struct order *order, const struct study_options *options, int *folds,
+                       GError **error);
 
-/* `options` holds the counted folds. */
-struct roles roles_divide(const struct dataset *dataset, const struct study_options *options,
-                          int fold);
+/* `options` holds the counted folds. Without images, perception gets none. */
+struct roles roles_divide(const struct order *order, const struct study_options *options,
+                          bool has_images, int fold);
 void roles_clear(struct roles *roles);
 
 typedef struct roles Roles;

@@ -36,31 +36,36 @@ static size_t automatic_count(size_t train, size_t val)
 struct split *split_create(const struct dataset *dataset, const struct split_request *request,
                            GError **error)
 {
-    if (!dataset_need_images(dataset, error))
+    g_autoptr(Order) order =
+        dataset_need_images(dataset, error) ? order_create(dataset, false, error) : NULL;
+    if (!order)
         return NULL;
-    g_autoptr(GArray) val = order_annotated(dataset, DATASET_VAL, 0);
-    g_autoptr(GArray) train = order_annotated(dataset, DATASET_TRAIN, 0);
-    size_t held_out = request->held_out == SPLIT_AUTOMATIC ? automatic_count(train->len, val->len)
-                                                           : (size_t)request->held_out;
+    g_autoptr(GArray) rest = order_annotated(order, DATASET_VAL, 0);
+    g_autoptr(GArray) train = order_annotated(order, DATASET_TRAIN, 0);
+    size_t val = rest->len;
+    size_t wanted = request->held_out == SPLIT_AUTOMATIC ? automatic_count(train->len, val)
+                                                         : (size_t)request->held_out;
+    g_array_append_vals(rest, train->data, train->len);
     /* A proper validation split stays out of training even when only some of it is scored. */
-    size_t kept_out =
-        val->len >= ENOUGH_TO_MEASURE && train->len ? MAX(held_out, val->len) : held_out;
-    g_autoptr(GArray) annotated = g_array_copy(val);
-    g_array_append_vals(annotated, train->data, train->len);
-    if (kept_out >= annotated->len) {
-        error_input(error, "holding out %zu of the %u annotated images leaves none to train on",
-                    held_out, annotated->len);
+    g_autoptr(GArray) kept_out =
+        order_take(order, rest, val >= ENOUGH_TO_MEASURE && train->len ? MAX(wanted, val) : wanted);
+    if (!rest->len) {
+        if (kept_out->len)
+            error_input(error, "holding out %zu of the %u annotated images leaves none to train on",
+                        wanted, kept_out->len);
+        else
+            error_input(error,
+                        "no labelled images to train on: those of a test split are never used");
         return NULL;
     }
 
-    g_autoptr(Split) split = g_new0(struct split, 1);
-    size_t usable = annotated->len - kept_out;
-    split->held_out_count = held_out;
-    split->held_out = g_memdup2(annotated->data, held_out * sizeof(uint32_t));
-    split->pool = order_pool(dataset, &g_array_index(annotated, uint32_t, kept_out), usable,
-                             request->seed, &split->pool_count);
-    split->labelled = usable;
-    if (request->labels && !split_labelled_among(request->labels, usable, &split->labelled, error))
+    struct order_pool pool =
+        order_pool(order, dataset, rest, dataset_usual_pool(dataset), request->seed);
+    g_autoptr(Split) split = g_new(struct split, 1);
+    *split = (struct split){pool.images, pool.count, pool.annotated,
+                            g_memdup2(kept_out->data, wanted * sizeof(uint32_t)), wanted};
+    if (request->labels &&
+        !split_labelled_among(request->labels, pool.annotated, &split->labelled, error))
         return NULL;
     return g_steal_pointer(&split);
 }

@@ -27,7 +27,7 @@ struct split {
 };
 
 /* Holds out the publisher's validation images when there are enough to measure on, and else a
- * share of all annotated images. */
+ * share of all annotated images. Its test images are never used. */
 struct split *split_create(const struct dataset *dataset, const struct split_request *request,
                            GError **error);
 void split_destroy(struct split *split); /* accepts NULL */

@@ -2,17 +2,21 @@
 
 #include <string.h>
 
-#include "workers/data/clevr.h"
+#include "logic/rule_tree.h"
 #include "workers/data/digest.h"
 #include "workers/data/examples.h"
 #include "workers/data/order.h"
 #include "workers/data/readers/rendered.h"
+#include "workers/data/recast.h"
 #include "workers/data/roles.h"
+#include "workers/data/words.h"
 
 /* What a share of rendered images is a share of: the size of CLEVR's training split. */
 enum { CLEVR_TRAINING_IMAGES = 70000 };
 enum { USUAL_POOL = 7000, USUAL_HELD_OUT = 1000, USUAL_TRAIN_SIZE = 500, USUAL_TEST_SIZE = 1000 };
-enum { MAX_SET = 1000 * 1000 };
+enum { MOST_HELD_OUT = 5000, MAX_SET = 1000 * 1000 };
+
+static const char *const split_names[] = {"group", "image", NULL};
 
 #define FIELD(name, type) #name, type, offsetof(struct study_options, name)
 
@@ -23,31 +27,95 @@ const struct setting study_settings[] = {
     {FIELD(pool, SETTING_INT), "0",
      "perception's images, labelled or not (0: 7000 rendered, or all on disk)", .high = MAX_SET},
     {FIELD(held_out, SETTING_INT), "0",
-     "test images on which perception is scored (0: 1000 rendered, or all on disk)",
+     "test images on which perception is scored (0: 1000 rendered, or up to 5000 on disk)",
      .high = MAX_SET},
     {FIELD(train_size, SETTING_INT), "0",
-     "a reasoner's training images (0: 500 rendered, or all that the rule allows)",
+     "a reasoner's training images (0: 500 rendered, or what there is up to 5000)",
      .high = MAX_SET},
     {FIELD(test_size, SETTING_INT), "0",
-     "a reasoner's test images (0: 1000 rendered, or all that the rule allows)", .high = MAX_SET},
+     "a reasoner's test images (0: 1000 rendered, or what there is up to 5000)", .high = MAX_SET},
     {FIELD(folds, SETTING_INT), "0",
      "cross-validation folds of data on disk (0: 5 below 2000 images, else 1)", .high = 100},
     {FIELD(reasoner_share, SETTING_REAL), "0.4",
      "the share of training images on disk that go to the reasoners", .low = 0.05, .high = 0.95},
     {FIELD(min_positives, SETTING_INT), "3", "the fewest positives that a set of examples may have",
      .low = 1, .high = MAX_SET},
+    {FIELD(negatives, SETTING_INT), "4", "negative examples to each positive (0: as they come)",
+     .high = 1000},
+    {FIELD(target, SETTING_TEXT), "auto",
+     .help = "concepts that give task labels, hidden from perception and reasoners, or 'none'"},
+    {FIELD(concepts, SETTING_TEXT), "all",
+     .help = "the concepts that perception learns, with commas between them"},
+    {FIELD(split_by, SETTING_CHOICE), "group",
+     "'image' lets a group, such as a lesion, be both trained and tested on",
+     .choices = split_names},
     {0},
 };
 
 struct study {
     struct study_options options; /* with the folds counted */
-    struct schema *schema;
-    struct dataset *fixed; /* NULL when scenes are rendered; else a key is an image's number */
+    struct schema *schema, *label_schema;
+    struct rendering rendering; /* without a style if the data is fixed */
+    /* For fixed data, in which a key is an image's number. It differs from `labels` in its schema.
+     */
+    struct dataset *fixed, *labels;
+    struct order *order;
+    struct stream *streams; /* for rendered data: those of the pool, the test and the latest seed */
 };
 
 static size_t or_else(int setting, size_t usual)
 {
     return setting ? (size_t)setting : usual;
+}
+
+/* Sets kept[c] to `keep` for each concept c in a list of names. */
+static bool mark(const struct schema *schema, const char *names, bool keep, bool *kept,
+                 GError **error)
+{
+    const char *known[SCHEMA_MAX_CONCEPTS + 1] = {NULL};
+    for (int i = 0; i < schema->concept_count; i++)
+        known[i] = schema->concepts[i].name;
+    g_auto(GStrv) list = g_strsplit(names, ",", -1);
+    for (char **word = list; *word; word++) {
+        g_autofree char *name = words_fold(*word);
+        int index = words_find(known, name);
+        if (index < 0)
+            return error_unknown(error, "concept", name, known);
+        kept[index] = keep;
+    }
+    return true;
+}
+
+static bool choose_concepts(struct study *study, const char *usual_target, GError **error)
+{
+    const struct schema *all = study->label_schema;
+    const char *concepts = study->options.concepts, *target = study->options.target;
+    if (g_str_equal(target, "auto"))
+        target = usual_target && schema_find(all, usual_target) >= 0 ? usual_target : "none";
+    bool kept[SCHEMA_MAX_CONCEPTS], keep_all = g_str_equal(concepts, "all");
+    memset(kept, keep_all, sizeof kept);
+    if ((!keep_all && !mark(all, concepts, true, kept, error)) ||
+        (!g_str_equal(target, "none") && !mark(all, target, false, kept, error))) {
+        g_prefix_error(error, "%s: ", study->options.data);
+        return false;
+    }
+    study->schema = recast_schema(all, kept);
+    return study->schema->concept_count ||
+           error_input(error, "%s: no concept is left to explain the target with",
+                       study->options.data);
+}
+
+static bool open_fixed(struct study *study, GError **error)
+{
+    struct study_options *options = &study->options;
+    if (!(study->labels = dataset_open(options->data, error)))
+        return false;
+    study->label_schema = schema_ref(dataset_truth(study->labels)->schema);
+    if (!choose_concepts(study, dataset_usual_target(study->labels), error))
+        return false;
+    study->fixed = dataset_recast(study->labels, study->schema);
+    study->order = order_create(study->labels, options->split_by == STUDY_BY_IMAGE, error);
+    return study->order && roles_count_folds(study->order, options, &options->folds, error);
 }
 
 struct study *study_open(const json_t *given, GError **error)
@@ -56,16 +124,13 @@ struct study *study_open(const json_t *given, GError **error)
     struct study_options *options = &study->options;
     if (!settings_load(study_settings, given, options, error))
         return NULL;
-    if (strcmp(options->data, "rendered") == 0) {
-        study->schema = clevr_schema();
-        options->folds = 1;
-        return g_steal_pointer(&study);
-    }
-    study->fixed = dataset_open(options->data, error);
-    if (!study->fixed || !roles_count_folds(study->fixed, options, &options->folds, error))
-        return NULL;
-    study->schema = schema_ref(dataset_truth(study->fixed)->schema);
-    return g_steal_pointer(&study);
+    study->rendering = (struct rendering){style_find(options->data), options->data_seed};
+    if (!study->rendering.style)
+        return open_fixed(study, error) ? g_steal_pointer(&study) : NULL;
+    study->label_schema = study->rendering.style->schema();
+    study->streams = g_new0(struct stream, RENDERED_EXAMPLES + 1);
+    options->folds = 1;
+    return choose_concepts(study, NULL, error) ? g_steal_pointer(&study) : NULL;
 }
 
 void study_destroy(struct study *study)
@@ -73,8 +138,34 @@ void study_destroy(struct study *study)
     if (!study)
         return;
     schema_unref(study->schema);
+    schema_unref(study->label_schema);
+    for (int i = 0; study->streams && i <= RENDERED_EXAMPLES; i++)
+        stream_clear(&study->streams[i]);
+    g_free(study->streams);
+    order_destroy(study->order);
     dataset_destroy(study->fixed);
+    dataset_destroy(study->labels);
     g_free(study);
+}
+
+const struct dataset *study_base(const struct study *study)
+{
+    return study->fixed;
+}
+
+const char *study_layout(const struct study *study)
+{
+    return study->fixed ? dataset_layout(study->fixed) : study->rendering.style->layout;
+}
+
+struct image_size study_image_size(const struct study *study)
+{
+    return study->fixed ? dataset_image_size(study->fixed) : study->rendering.style->size;
+}
+
+const struct schema *study_label_schema(const struct study *study)
+{
+    return study->label_schema;
 }
 
 const struct study_options *study_options(const struct study *study)
@@ -100,7 +191,7 @@ int study_folds(const struct study *study)
 static struct roles roles_of(const struct study *study, int fold)
 {
     g_assert(fold >= 0 && fold < study->options.folds);
-    return roles_divide(study->fixed, &study->options, fold);
+    return roles_divide(study->order, &study->options, study_has_images(study), fold);
 }
 
 /* A level that needs more images than the usual pool gets the next scenes, in their own order. */
@@ -111,7 +202,10 @@ static bool fill_rendered_pool(struct pool *pool, const struct study *study, uin
     if (!split_labelled(level, CLEVR_TRAINING_IMAGES, &pool->labelled, error))
         return false;
     pool->count = MAX(usual, pool->labelled);
-    pool->dataset = rendered_pool(study->options.data_seed, pool->count);
+    const struct facts *known = stream_start(&study->streams[RENDERED_TRAIN], study->rendering,
+                                             RENDERED_TRAIN, pool->count);
+    g_autoptr(Dataset) drawn = rendered_pool(study->rendering, known, pool->count);
+    pool->dataset = dataset_recast(drawn, study->schema);
     pool->images = g_new(uint32_t, pool->count);
     for (uint32_t i = 0; i < pool->count; i++)
         pool->images[i] = i;
@@ -126,17 +220,18 @@ static bool fill_fixed_pool(struct pool *pool, const struct study *study, uint64
     if (!dataset_need_images(study->fixed, error))
         return false;
     g_auto(Roles) roles = roles_of(study, fold);
-    size_t limit = or_else(study->options.pool, SIZE_MAX);
-    size_t annotated = MIN(roles.perception->len, limit);
-    pool->dataset = dataset_share(study->fixed);
-    pool->images = order_pool(study->fixed, (const uint32_t *)roles.perception->data, annotated,
-                              seed, &pool->count);
+    size_t limit = or_else(study->options.pool, dataset_usual_pool(study->fixed));
+    struct order_pool chosen =
+        order_pool(study->order, study->fixed, roles.perception, limit, seed);
+    *pool = (struct pool){dataset_share(study->fixed), chosen.images, .count = chosen.count};
+    if (!chosen.annotated)
+        return error_input(error, "%s: has no labelled images that perception may train on",
+                           study->options.data);
     if (study->options.pool && limit > pool->count)
         return error_input(error,
                            "pool is %zu, but %s has %zu images for perception; use 0 for all",
                            limit, study->options.data, pool->count);
-    pool->count = MIN(pool->count, limit);
-    return split_labelled_among(level, annotated, &pool->labelled, error);
+    return split_labelled_among(level, chosen.annotated, &pool->labelled, error);
 }
 
 struct pool *study_pool(const struct study *study, uint64_t seed, int fold, const char *level,
@@ -176,7 +271,7 @@ static struct image_set *seal_set(const struct study *study, struct image_set *s
     g_autofree uint64_t *digests = g_new0(uint64_t, set->count + 1);
     for (size_t i = 0; i < set->count; i++) {
         uint64_t image = study->fixed ? dataset_digest(study->fixed, set->keys[i])
-                                      : rendered_digest(study->options.data_seed, set->keys[i]);
+                                      : rendered_digest(study->rendering, set->keys[i]);
         digests[i] = digest_join(image, set->labels ? 1 + set->labels[i] : 0);
     }
     set->hash = hash_bytes(digests, set->count * sizeof *digests);
@@ -192,15 +287,35 @@ void image_set_destroy(struct image_set *set)
     g_free(set);
 }
 
+/* The first of `images` if the data is fixed, and else of the rendered `stream`. */
+static struct image_set *scoring_set(const struct study *study, const GArray *images,
+                                     uint32_t stream)
+{
+    size_t wanted = or_else(study->options.held_out, images ? MOST_HELD_OUT : USUAL_HELD_OUT);
+    struct image_set *set = create_set(wanted);
+    set->count = 0;
+    for (uint32_t i = 0; set->count < wanted && (!images || i < images->len); i++) {
+        uint64_t key = images ? g_array_index(images, uint32_t, i) : rendered_key(stream, i);
+        if (!images || dataset_is_annotated(study->fixed, key))
+            set->keys[set->count++] = key;
+    }
+    return seal_set(study, set);
+}
+
 struct image_set *study_held_out(const struct study *study, int fold)
 {
     g_auto(Roles) roles = study->fixed ? roles_of(study, fold) : (struct roles){0};
-    size_t count = or_else(study->options.held_out, roles.test ? SIZE_MAX : USUAL_HELD_OUT);
-    struct image_set *set = create_set(roles.test ? MIN(count, roles.test->len) : count);
-    for (uint32_t i = 0; i < set->count; i++)
-        set->keys[i] =
-            roles.test ? g_array_index(roles.test, uint32_t, i) : rendered_key(RENDERED_TEST, i);
-    return seal_set(study, set);
+    return scoring_set(study, roles.test, RENDERED_TEST);
+}
+
+struct image_set *study_validation(const struct study *study, int fold, GError **error)
+{
+    g_auto(Roles) roles = study->fixed ? roles_of(study, fold) : (struct roles){0};
+    g_autoptr(ImageSet) set = scoring_set(study, roles.reasoner, RENDERED_EXAMPLES);
+    if (set->count)
+        return g_steal_pointer(&set);
+    error_input(error, "%s: has no labelled images to choose a model on", study->options.data);
+    return NULL;
 }
 
 static struct image_set *shuffle_examples(const struct study *study,
@@ -227,16 +342,24 @@ static struct image_set *choose_examples(const struct study *study, struct examp
                                          GError **error)
 {
     request.min_positives = study->options.min_positives;
-    if (request.size && request.size < request.min_positives * EXAMPLES_PER_POSITIVE) {
-        error_input(error, "%s %zu is too small for min_positives %zu at four negatives each",
-                    request.setting, request.size, request.min_positives);
+    request.negatives = study->options.negatives;
+    if (request.size && request.size < request.min_positives * (request.negatives + 1)) {
+        error_input(error, "%s %zu is too small for min_positives %zu with %zu negatives each",
+                    request.setting, request.size, request.min_positives, request.negatives);
         return NULL;
     }
+    g_autoptr(Rule) restated = NULL;
+    if (!schema_equal(request.rule->schema, study->label_schema)) {
+        g_autofree char *text = rule_to_text(request.rule);
+        if (!(request.rule = restated = rule_parse(study->label_schema, text, error)))
+            return NULL;
+    }
     g_auto(Examples) examples = {0};
-    bool found =
-        study->fixed
-            ? examples_from_list(&examples, &request, dataset_truth(study->fixed), images, error)
-            : examples_from_stream(&examples, &request, study->options.data_seed, stream, error);
+    bool found = study->fixed
+                     ? examples_from_list(&examples, &request, study->labels, images, error)
+                     : examples_from_stream(&examples, &request,
+                                            &study->streams[MIN(stream, RENDERED_EXAMPLES)],
+                                            study->rendering, stream, error);
     return found ? shuffle_examples(study, &examples, seed) : NULL;
 }
 
@@ -299,6 +422,8 @@ struct dataset *study_dataset(const struct study *study, const uint64_t *keys, s
         }
         images[i] = (uint32_t)keys[i];
     }
-    return study->fixed ? dataset_select(study->fixed, images, count)
-                        : rendered_select(study->options.data_seed, keys, count);
+    if (study->fixed)
+        return dataset_select(study->fixed, images, count);
+    g_autoptr(Dataset) drawn = rendered_select(study->rendering, keys, count);
+    return dataset_recast(drawn, study->schema);
 }

@@ -4,6 +4,7 @@
  * and test images, on which both are scored. Every answer is a pure function of the settings, the
  * data and the arguments, so processes agree without talking and nothing changes when a grid
  * gains a rule, seed, level or size. Nothing here draws or decodes a pixel.
+ * A study is for one thread at a time.
  */
 #ifndef WORKERS_DATA_STUDY_H
 #define WORKERS_DATA_STUDY_H
@@ -15,12 +16,14 @@
 
 /* A count of 0 leaves the choice to the study; the table's help says what it chooses. */
 struct study_options {
-    const char *data; /* a path, or "rendered" */
+    const char *data; /* a path, or "rendered" or the name of another style */
     int data_seed;
     int pool, held_out, train_size, test_size;
     int folds;
     double reasoner_share;
-    int min_positives;
+    int min_positives, negatives;
+    const char *target, *concepts; /* names with commas between them */
+    enum { STUDY_BY_GROUP, STUDY_BY_IMAGE } split_by;
 };
 
 extern const struct setting study_settings[];
@@ -35,7 +38,19 @@ typedef struct study Study;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_destroy)
 
 const struct study_options *study_options(const struct study *study);
+
+/* The data set that pools get, in which a key is an image's number; NULL if scenes are rendered. */
+const struct dataset *study_base(const struct study *study);
+
+/* For people: "HAM10000", say, or a name that marks rendered images as such. */
+const char *study_layout(const struct study *study);
+struct image_size study_image_size(const struct study *study);
+
+/* The concepts that perception and the reasoners see. */
 const struct schema *study_schema(const struct study *study);
+
+/* All the data's concepts, the target included: what the rules that label images may mention. */
+const struct schema *study_label_schema(const struct study *study);
 
 /* False for annotations without images, which allow reasoning on true facts only. */
 bool study_has_images(const struct study *study);
@@ -76,7 +91,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_destroy)
 /* The test images on which perception is scored, the same for every seed. */
 struct image_set *study_held_out(const struct study *study, int fold);
 
-/* A rule's examples, four negatives to one positive, shuffled. Too few of either is bad input,
+/* As many of the reasoners' images, for choosing among models without looking at the test.
+ * Having none is bad input. */
+struct image_set *study_validation(const struct study *study, int fold, GError **error);
+
+/* A rule's examples, `negatives` to one positive, shuffled. Too few of either is bad input,
  * which the caller prefixes with the rule's name. A larger `size` contains a smaller; 0 means the
  * setting train_size. The test examples are the same for every seed. */
 struct image_set *study_train_examples(const struct study *study, const struct rule *rule,

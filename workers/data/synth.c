@@ -147,7 +147,7 @@ static bool claim_folder(const struct synth_request *request, GError **error)
         return error_input(error, "%s: is not empty; remove it or choose a new folder", folder);
     bool done =
         make_inside(folder, "images", NULL, error) && make_inside(folder, "scenes", NULL, error);
-    for (int part = 0; done && part < DATASET_PARTS; part++)
+    for (int part = 0; done && part <= DATASET_VAL; part++)
         done = !request->counts[part] ||
                make_inside(folder, "images", dataset_part_names[part], error);
     return done;
@@ -157,7 +157,7 @@ bool synth_write(const struct synth_request *request, GError **error)
 {
     if (!claim_folder(request, error))
         return false;
-    for (int part = DATASET_PARTS - 1; part >= 0; part--) {
+    for (int part = DATASET_VAL; part >= 0; part--) {
         struct writing writing = {request, part, dataset_part_names[part]};
         size_t count = request->counts[part];
         if (count &&

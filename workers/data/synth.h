@@ -5,9 +5,9 @@
 #include "workers/data/dataset.h"
 
 struct synth_request {
-    const char *folder; /* which must be new or empty */
-    size_t counts[DATASET_PARTS];
-    uint64_t seed; /* the scenes are those of "rendered:COUNT:SEED" */
+    const char *folder;             /* which must be new or empty */
+    size_t counts[DATASET_VAL + 1]; /* for each part */
+    uint64_t seed;                  /* the scenes are those of "rendered:COUNT:SEED" */
     int threads;
 };
 

@@ -141,7 +141,11 @@ static void every_kind_of_png_gives_rgb(void **state)
                                                : (png_color){*value, *value, *value};
             if (cases[i].kind.color == PNG_COLOR_TYPE_PALETTE)
                 expected = palette_entry(*value);
-            assert_memory_equal(rgb + 3 * pixel, &expected, 3);
+            int alpha = channels % 2 ? 255 : value[channels - 1];
+            const int color[] = {expected.red, expected.green, expected.blue};
+            for (int j = 0; j < 3; j++)
+                assert_int_equal(rgb[3 * pixel + j],
+                                 lround(128 + (color[j] - 128) * alpha / 255.0));
         }
     }
 }
@@ -180,7 +184,8 @@ static void scaling_averages_areas(void **state)
     struct rng rng = rng_keyed(2, 0, 0);
     for (int trial = 0; trial < 40; trial++) {
         struct image_size to = {1 + (int)rng_below(&rng, 12), 1 + (int)rng_below(&rng, 12)};
-        struct image_size from = {1 + (int)rng_below(&rng, 20), 1 + (int)rng_below(&rng, 20)};
+        struct image_size from = {to.width + (int)rng_below(&rng, 20),
+                                  to.height + (int)rng_below(&rng, 20)};
         if (trial % 4 == 0)
             from = (struct image_size){2 * to.width, 2 * to.height};
         g_autofree uint8_t *source = noise(image_bytes(from), trial, 256);
@@ -192,6 +197,20 @@ static void scaling_averages_areas(void **state)
     }
 }
 
+/* A cubic leaves a ramp straight, where repeating pixels would make steps. */
+static void enlarging_interpolates(G_GNUC_UNUSED void **state)
+{
+    enum { SIDE = 8, WIDTH = 4 * SIDE, HEIGHT = 3 };
+    g_auto(Raster) raster = raster_square(SIDE);
+    for (int i = 0; i < SIDE * SIDE * 3; i++)
+        raster.pixels[i] = (uint8_t)(12 + 32 * (i / 3 % SIDE));
+    uint8_t rgb[HEIGHT][WIDTH][3];
+    raster_scale(&raster, (struct image_size){WIDTH, HEIGHT}, &rgb[0][0][0]);
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 6; x < WIDTH - 6; x++)
+            assert_int_equal(rgb[y][x][1], 8 * x);
+}
+
 static void libpng_reads_what_we_write(G_GNUC_UNUSED void **state)
 {
     const struct image_size size = {31, 17};
@@ -199,7 +218,9 @@ static void libpng_reads_what_we_write(G_GNUC_UNUSED void **state)
     g_autoptr(GByteArray) file = plain_png_encode(size, source);
     g_auto(Raster) raster = {0};
     assert_true(raster_from_png(&raster, file->data, file->len, NULL));
-    assert_memory_equal(raster.pixels, source, image_bytes(size));
+    g_autofree uint8_t *rgb = g_malloc(image_bytes(size));
+    raster_scale(&raster, size, rgb);
+    assert_memory_equal(rgb, source, image_bytes(size));
 }
 
 static void damage_is_named(void **state)
@@ -282,6 +303,7 @@ int main(void)
         scratch_folder_test(every_kind_of_png_gives_rgb),
         scratch_folder_test(jpeg_in_colour_and_grey),
         scratch_folder_test(scaling_averages_areas),
+        cmocka_unit_test(enlarging_interpolates),
         cmocka_unit_test(libpng_reads_what_we_write),
         scratch_folder_test(damage_is_named),
         scratch_folder_test(huge_images_are_refused),

@@ -40,7 +40,7 @@ static const char *only_pixel_file(void **state)
     g_autoptr(GDir) folder = g_dir_open(*state, 0, NULL);
     const char *found = NULL;
     for (const char *name; (name = g_dir_read_name(folder));) {
-        if (g_str_has_suffix(name, ".rgb")) {
+        if (g_str_has_suffix(name, ".data")) {
             assert_null(found);
             found = scratch_folder_path(state, name);
         }
@@ -51,11 +51,11 @@ static const char *only_pixel_file(void **state)
 
 static void pools_of_any_size_share_one_file(void **state)
 {
-    g_autoptr(Dataset) small = rendered_pool(1, 40);
-    g_autoptr(Dataset) large = rendered_pool(1, IMAGES);
+    g_autoptr(Dataset) small = rendered_pool((struct rendering){&style_clevr, 1}, NULL, 40);
+    g_autoptr(Dataset) large = rendered_pool((struct rendering){&style_clevr, 1}, NULL, IMAGES);
     assert_true(serves(small, 7, *state) && serves(large, 3, *state) && serves(small, 1, *state));
     only_pixel_file(state);
-    g_autoptr(Dataset) other = rendered_pool(2, 40);
+    g_autoptr(Dataset) other = rendered_pool((struct rendering){&style_clevr, 2}, NULL, 40);
     assert_true(serves(other, 1, *state));
 }
 
@@ -76,7 +76,7 @@ static void cached_images_are_not_decoded_again(void **state)
 
 static void damage_is_repaired(void **state)
 {
-    g_autoptr(Dataset) dataset = rendered_pool(1, 50);
+    g_autoptr(Dataset) dataset = rendered_pool((struct rendering){&style_clevr, 1}, NULL, 50);
     assert_true(serves(dataset, 1, *state));
     int file = open(only_pixel_file(state), O_WRONLY);
     assert_int_equal(pwrite(file, (uint8_t[100]){0}, 100, 3 * BYTES), 100);
@@ -87,7 +87,7 @@ static void damage_is_repaired(void **state)
 
 static void processes_fill_it_together(void **state)
 {
-    g_autoptr(Dataset) dataset = rendered_pool(1, IMAGES);
+    g_autoptr(Dataset) dataset = rendered_pool((struct rendering){&style_clevr, 1}, NULL, IMAGES);
     pid_t children[4];
     for (int i = 0; i < 4; i++)
         if ((children[i] = fork()) == 0)
@@ -100,7 +100,7 @@ static void processes_fill_it_together(void **state)
 
 static void no_room_is_an_error(void **state)
 {
-    g_autoptr(Dataset) dataset = rendered_pool(1, 50);
+    g_autoptr(Dataset) dataset = rendered_pool((struct rendering){&style_clevr, 1}, NULL, 50);
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
@@ -110,7 +110,7 @@ static void no_room_is_an_error(void **state)
     setrlimit(RLIMIT_FSIZE, &usual);
     assert_null(pixels);
     assert_int_equal(error_status(error), ERROR_FAILED);
-    assert_error_says(&error, ".rgb: File too large");
+    assert_error_says(&error, ".data: File too large");
     assert_true(serves(dataset, 1, *state));
 }
 

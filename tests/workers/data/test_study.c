@@ -186,7 +186,7 @@ static void small_data_is_cross_validated(void **state)
     assert_null(study_test_examples(study, always, 0, &error));
     assert_error_says(&error, "too few negatives: the rule holds for 44 of the 44 images");
     assert_null(study_train_examples(study, common, 1, 0, 500, &error));
-    assert_error_says(&error, "train_size 500 needs 100 positives and 400 negatives");
+    assert_error_says(&error, "train_size is 500, but the images set aside");
     assert_null(study_pool(study, 1, 0, "107", &error));
     assert_error_says(&error, "the pool has 106");
 }

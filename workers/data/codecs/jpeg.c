@@ -4,6 +4,7 @@
 
 #include <jerror.h>
 #include <jpeglib.h>
+#include <libexif/exif-data.h>
 
 #include "workers/data/codecs/raster.h"
 
@@ -32,6 +33,31 @@ static void on_message(j_common_ptr jpeg, int level)
         on_error(jpeg);
 }
 
+static int orientation_of(const struct jpeg_decompress_struct *jpeg)
+{
+    int orientation = 0;
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker && !orientation;
+         marker = marker->next) {
+        ExifData *exif = exif_data_new_from_data(marker->data, marker->data_length);
+        ExifEntry *entry =
+            exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
+        if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
+            orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif));
+        exif_data_unref(exif);
+    }
+    return orientation;
+}
+
+/* libjpeg shrinks by 2, 4 or 8 for less than it costs to decode in full. */
+static unsigned shrinkage(const struct jpeg_decompress_struct *jpeg, struct image_size wanted)
+{
+    unsigned factor = 1, needed = 2 * MAX(wanted.width, wanted.height);
+    while (needed && factor < 8 &&
+           MIN(jpeg->image_width, jpeg->image_height) >= 2 * factor * needed)
+        factor *= 2;
+    return factor;
+}
+
 static bool decode(struct decoder *decoder, struct raster *raster, const uint8_t *file, size_t size)
 {
     struct jpeg_decompress_struct *jpeg = &decoder->jpeg;
@@ -39,17 +65,23 @@ static bool decode(struct decoder *decoder, struct raster *raster, const uint8_t
         return false;
     jpeg_create_decompress(jpeg);
     jpeg_mem_src(jpeg, file, size);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(jpeg, TRUE);
     if (jpeg->num_components == 4)
         return error_input(decoder->error, "a CMYK image; save it as RGB");
-    if (!raster_allocate(raster, jpeg->image_width, jpeg->image_height, 3, 0, decoder->error))
+    if (!raster_fits(jpeg->image_width, jpeg->image_height, decoder->error))
         return false;
     jpeg->out_color_space = JCS_RGB;
+    jpeg->scale_denom = shrinkage(jpeg, raster->wanted);
     jpeg_start_decompress(jpeg);
+    if (!raster_allocate(raster, jpeg->output_width, jpeg->output_height, 3, 0, decoder->error))
+        return false;
+    raster->original = (struct image_size){(int)jpeg->image_width, (int)jpeg->image_height};
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW row = raster->pixels + raster->stride * jpeg->output_scanline;
         jpeg_read_scanlines(jpeg, &row, 1);
     }
+    raster_orient(raster, orientation_of(jpeg));
     return true;
 }
 

@@ -34,13 +34,13 @@ static bool decode(png_structp png, png_infop info, struct raster *raster, GErro
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_read_info(png, info);
-    if (!raster_allocate(raster, png_get_image_width(png, info), png_get_image_height(png, info), 3,
+    if (!raster_allocate(raster, png_get_image_width(png, info), png_get_image_height(png, info), 4,
                          0, error))
         return false;
     png_set_expand(png);
     png_set_scale_16(png);
     png_set_gray_to_rgb(png);
-    png_set_strip_alpha(png);
+    png_set_add_alpha(png, 0xff, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++)

@@ -2,16 +2,23 @@
 
 #include <string.h>
 
-enum { SLACK = 8 };
+enum { SLACK = 8, BACKDROP_GRAY = 128 };
 
-bool raster_allocate(struct raster *raster, size_t width, size_t height, int channels,
-                     size_t prefix, GError **error)
+bool raster_fits(size_t width, size_t height, GError **error)
 {
     if (!width || !height || MAX(width, height) > RASTER_MAX_SIDE ||
         width * height > RASTER_MAX_PIXELS)
         return error_input(error, "%zux%zu pixels is outside the limits of %d a side and %d in all",
                            width, height, RASTER_MAX_SIDE, RASTER_MAX_PIXELS);
-    raster->size = (struct image_size){(int)width, (int)height};
+    return true;
+}
+
+bool raster_allocate(struct raster *raster, size_t width, size_t height, int channels,
+                     size_t prefix, GError **error)
+{
+    if (!raster_fits(width, height, error))
+        return false;
+    raster->original = raster->size = (struct image_size){(int)width, (int)height};
     raster->channels = channels;
     raster->stride = prefix + width * channels;
     raster->memory = g_malloc(raster->stride * height + SLACK);
@@ -20,95 +27,70 @@ bool raster_allocate(struct raster *raster, size_t width, size_t height, int cha
     return true;
 }
 
+struct raster raster_square(int side)
+{
+    struct raster raster = {0};
+    if (!raster_allocate(&raster, side, side, 3, 0, NULL))
+        g_assert_not_reached();
+    return raster;
+}
+
 void raster_clear(struct raster *raster)
 {
     g_free(raster->memory);
     *raster = (struct raster){0};
 }
 
-/* A pixel's four bytes in four 16-bit fields, ordered 0, 2, 1, 3, so that sums do not carry. */
-static uint64_t spread(const uint8_t *pixel)
+static bool is_opaque(const uint8_t *row, size_t width)
 {
-    uint32_t word;
-    memcpy(&word, pixel, sizeof word);
-    uint64_t bytes = GUINT32_FROM_LE(word);
-    return (bytes | bytes << 24) & UINT64_C(0x00ff00ff00ff00ff);
+    uint32_t common = UINT32_MAX;
+#pragma omp simd reduction(& : common)
+    for (size_t x = 0; x < width; x++) {
+        uint32_t pixel;
+        memcpy(&pixel, row + 4 * x, sizeof pixel);
+        common &= pixel;
+    }
+    return GUINT32_FROM_LE(common) >> 24 == 0xff;
 }
 
-static void halve(const struct raster *raster, struct image_size size, uint8_t *rgb)
+void raster_flatten(struct raster *raster)
 {
-    size_t step = raster->channels, stride = raster->stride;
-    for (int y = 0; y < size.height; y++) {
-        const uint8_t *pixel = raster->pixels + stride * 2 * y;
-        for (int x = 0; x < size.width; x++, pixel += 2 * step, rgb += 3) {
-            uint64_t sum = spread(pixel) + spread(pixel + step) + spread(pixel + stride) +
-                           spread(pixel + stride + step) + UINT64_C(0x0002000200020002);
-            rgb[0] = (uint8_t)(sum >> 2);
-            rgb[1] = (uint8_t)(sum >> 34);
-            rgb[2] = (uint8_t)(sum >> 18);
+    for (int y = 0; raster->channels == 4 && y < raster->size.height; y++) {
+        uint8_t *pixel = raster->pixels + raster->stride * y;
+        if (is_opaque(pixel, raster->size.width))
+            continue;
+        for (int x = 0; x < raster->size.width; x++, pixel += 4)
+            for (int i = 0; i < 3; i++)
+                pixel[i] =
+                    (uint8_t)((pixel[i] * pixel[3] + BACKDROP_GRAY * (255 - pixel[3]) + 127) / 255);
+    }
+}
+
+static struct image_size swapped_if(bool swap, struct image_size size)
+{
+    return swap ? (struct image_size){size.height, size.width} : size;
+}
+
+void raster_orient(struct raster *raster, int orientation)
+{
+    if (orientation < 2 || orientation > 8)
+        return;
+    bool swap = orientation >= 5;
+    bool mirror_x = orientation == 2 || orientation == 3 || orientation >= 7;
+    bool mirror_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    struct image_size size = swapped_if(swap, raster->size);
+    struct raster upright = {0};
+    if (!raster_allocate(&upright, size.width, size.height, 3, 0, NULL))
+        g_assert_not_reached();
+    upright.original = swapped_if(swap, raster->original);
+    for (int y = 0; y < raster->size.height; y++) {
+        for (int x = 0; x < raster->size.width; x++) {
+            size_t u = mirror_x ? raster->size.width - 1 - x : x;
+            size_t v = mirror_y ? raster->size.height - 1 - y : y;
+            memcpy(upright.pixels + upright.stride * (swap ? u : v) + 3 * (swap ? v : u),
+                   raster->pixels + raster->stride * y + (size_t)raster->channels * x, 3);
         }
     }
-}
-
-/* The source pixels under one target pixel. Positions count 1/`targets` of a source pixel, which
- * makes every overlap a whole number and their sum `sources`. */
-struct span {
-    int first, last;
-    int start, end, targets;
-};
-
-static struct span span_of(int target, int targets, int sources)
-{
-    int start = target * sources, end = start + sources;
-    return (struct span){start / targets, (end - 1) / targets, start, end, targets};
-}
-
-static uint32_t overlap(const struct span *span, int source)
-{
-    return MIN(span->end, (source + 1) * span->targets) - MAX(span->start, source * span->targets);
-}
-
-static void add_rows(const struct raster *raster, struct span rows, uint32_t *restrict sums)
-{
-    size_t length = (size_t)raster->size.width * raster->channels;
-    memset(sums, 0, length * sizeof *sums);
-    for (int y = rows.first; y <= rows.last; y++) {
-        const uint8_t *row = raster->pixels + raster->stride * y;
-        uint16_t weight = (uint16_t)overlap(&rows, y);
-#pragma omp simd
-        for (size_t i = 0; i < length; i++)
-            sums[i] += (uint32_t)weight * row[i];
-    }
-}
-
-static void average_areas(const struct raster *raster, struct image_size size, uint8_t *rgb)
-{
-    g_autofree uint32_t *sums = g_new(uint32_t, (size_t)raster->size.width * raster->channels);
-    g_autofree struct span *columns = g_new(struct span, size.width);
-    for (int x = 0; x < size.width; x++)
-        columns[x] = span_of(x, size.width, raster->size.width);
-    double per_area = 1 / ((double)raster->size.width * raster->size.height);
-    for (int y = 0; y < size.height; y++) {
-        add_rows(raster, span_of(y, size.height, raster->size.height), sums);
-        for (int x = 0; x < size.width; x++) {
-            int64_t total[3] = {0};
-            for (int source = columns[x].first; source <= columns[x].last; source++) {
-                int64_t weight = overlap(&columns[x], source);
-                for (int channel = 0; channel < 3; channel++)
-                    total[channel] += weight * sums[source * raster->channels + channel];
-            }
-            /* The excess over a half rounds exact halves up in spite of per_area's own error. */
-            for (int channel = 0; channel < 3; channel++)
-                *rgb++ = (uint8_t)((double)total[channel] * per_area + 0.500000001);
-        }
-    }
-}
-
-void raster_scale(const struct raster *raster, struct image_size size, uint8_t *rgb)
-{
-    g_assert(MIN(size.width, size.height) > 0 && MAX(size.width, size.height) <= RASTER_MAX_SIDE);
-    if (raster->size.width == 2 * size.width && raster->size.height == 2 * size.height)
-        halve(raster, size, rgb);
-    else
-        average_areas(raster, size, rgb);
+    raster_clear(raster);
+    *raster = upright;
 }

@@ -4,6 +4,7 @@
 
 #include "workers/data/readers/reader.h"
 #include "workers/data/readers/scene_file.h"
+#include "workers/data/words.h"
 
 struct loading {
     struct dataset *dataset;
@@ -23,10 +24,19 @@ static char *image_folder(const char *root, enum dataset_part part)
     return g_build_filename(root, "images", dataset_part_names[part], NULL);
 }
 
+static bool named_as_clevr(const char *path)
+{
+    return g_str_has_prefix(strrchr(path, '/'), "/CLEVR_");
+}
+
+/* Its images alone suffice, so that a lost scene file is named. */
 static bool has_part(const char *root, enum dataset_part part)
 {
-    g_autofree char *scenes = scene_path(root, part), *images = image_folder(root, part);
-    return g_file_test(scenes, G_FILE_TEST_EXISTS) || g_file_test(images, G_FILE_TEST_IS_DIR);
+    g_autofree char *scenes = scene_path(root, part), *folder = image_folder(root, part);
+    if (g_file_test(scenes, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GPtrArray) images = reader_files(folder, 0, named_as_clevr);
+    return images->len;
 }
 
 /* The folder itself, or the one that the official archive unpacks to. */
@@ -39,11 +49,12 @@ static char *find_root(const char *path)
     return g_strdup(path);
 }
 
+/* Any JSON file that does not look like COCO's, so that a damaged one is explained. */
 static bool is_scene_file(const char *path)
 {
-    const char *ending = strrchr(path, '.');
-    return ending && g_ascii_strcasecmp(ending, ".json") == 0 &&
-           g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return words_end_in(path, WORDS(".json")) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           (reader_starts_with_any(path, WORDS("\"image_filename\"")) ||
+            !reader_coco.recognises(path));
 }
 
 static bool recognises(const char *path)
@@ -56,16 +67,9 @@ static bool add_image(struct loading *loading, const char *file, const struct sc
                       GError **error)
 {
     struct dataset *dataset = loading->dataset;
-    if (dataset->entries->len == DATASET_MAX_IMAGES)
-        return error_input(error, "more than %d images", DATASET_MAX_IMAGES);
-    uint8_t pixel[3];
-    if (file && !dataset_has_images(dataset) &&
-        !image_load(file, (struct image_size){1, 1}, pixel, &dataset->size, error))
+    struct dataset_entry entry = {file, .part = loading->part, .has_objects = record->annotated};
+    if (!dataset_add(dataset, entry, error))
         return false;
-    struct dataset_entry entry = {.file = file ? g_string_chunk_insert(dataset->names, file) : NULL,
-                                  .part = loading->part,
-                                  .annotated = record->annotated};
-    g_array_append_val(dataset->entries, entry);
     struct image_size size = file ? dataset->size : (struct image_size){CLEVR_WIDTH, CLEVR_HEIGHT};
     clevr_add_scene(dataset->truth, record->objects, record->count, size.width, size.height);
     return true;
@@ -102,7 +106,7 @@ static bool load_part(struct dataset *dataset, enum dataset_part part, const cha
 {
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct loading loading = {dataset, part, images, listed};
-    return scene_file_read(scenes, add_scene, &loading, error) &&
+    return scene_file_read(scenes, false, add_scene, &loading, error) &&
            (!images || add_unlisted(&loading, error));
 }
 
@@ -112,14 +116,14 @@ static bool load_folder(struct dataset *dataset, GError **error)
     g_autofree char *all_images = g_build_filename(root, "images", NULL);
     g_autofree char *test_images = g_build_filename(all_images, "test", NULL);
     bool with_images = g_file_test(all_images, G_FILE_TEST_EXISTS);
-    for (enum dataset_part part = 0; part < DATASET_PARTS; part++) {
+    for (enum dataset_part part = 0; part < DATASET_TEST; part++) {
         g_autofree char *scenes = scene_path(root, part), *images = image_folder(root, part);
         if (has_part(root, part) &&
             !load_part(dataset, part, scenes, with_images ? images : NULL, error))
             return false;
     }
     if (g_file_test(test_images, G_FILE_TEST_IS_DIR))
-        g_ptr_array_add(dataset->notes, g_strdup("images/test has no annotations and is not used"));
+        dataset_note(dataset, "images/test has no annotations and is not used");
     return true;
 }
 

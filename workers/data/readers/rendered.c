@@ -4,67 +4,78 @@
 
 #include "workers/data/digest.h"
 #include "workers/data/readers/reader.h"
-#include "workers/data/render/render.h"
 
 enum { VALIDATION_IMAGES = 1000 };
 
-uint64_t rendered_digest(uint64_t seed, uint64_t key)
+uint64_t rendered_digest(struct rendering rendering, uint64_t key)
 {
-    return digest_join(digest_join(RENDER_VERSION, seed), key);
+    return digest_join(digest_join(rendering.style->version, rendering.seed), key);
 }
 
-static void begin(struct dataset *dataset, uint64_t seed)
+static const struct rendering *rendering_of(const struct dataset *dataset)
 {
-    g_autoptr(Schema) schema = clevr_schema();
+    return g_bytes_get_data(dataset->store, NULL);
+}
+
+static struct dataset *begin(struct dataset *dataset, struct rendering rendering)
+{
+    g_autoptr(Schema) schema = rendering.style->schema();
     dataset->truth = facts_create(schema);
-    dataset->size = (struct image_size){CLEVR_WIDTH, CLEVR_HEIGHT};
-    dataset->seed = seed;
+    dataset->layout = rendering.style->layout;
+    dataset->size = rendering.style->size;
+    dataset->store = g_bytes_new(&rendering, sizeof rendering);
+    return dataset;
 }
 
-static void add_scene(struct dataset *dataset, uint64_t key)
+/* `known` may hold the start of the scene's stream. */
+static void add_scene(struct dataset *dataset, uint64_t key, const struct facts *known)
 {
-    struct scene scene;
-    scene_sample(&scene, dataset->seed, key);
-    scene_annotate(&scene, dataset->truth);
+    const struct rendering *rendering = rendering_of(dataset);
+    if (known)
+        facts_copy_scene(dataset->truth, known, (uint32_t)key);
+    else
+        rendering->style->annotate(rendering->seed, key, dataset->truth);
     struct dataset_entry entry = {
         .key = key,
-        .digest = rendered_digest(dataset->seed, key),
         .part = rendered_stream(key) == RENDERED_TEST ? DATASET_VAL : DATASET_TRAIN,
-        .annotated = true,
+        .has_objects = true,
     };
+    entry.pixels = entry.digest = rendered_digest(*rendering, key);
     g_array_append_val(dataset->entries, entry);
 }
 
-static void add_stream(struct dataset *dataset, uint32_t stream, size_t count)
+static void add_stream(struct dataset *dataset, uint32_t stream, const struct facts *known,
+                       size_t count)
 {
     for (uint32_t number = 0; number < count; number++)
-        add_scene(dataset, rendered_key(stream, number));
+        add_scene(dataset, rendered_key(stream, number), known);
 }
 
-struct dataset *rendered_select(uint64_t seed, const uint64_t *keys, size_t count)
+struct dataset *rendered_select(struct rendering rendering, const uint64_t *keys, size_t count)
 {
-    struct dataset *dataset = dataset_create(&reader_rendered, "rendered");
-    begin(dataset, seed);
+    struct dataset *dataset =
+        begin(dataset_create(&reader_rendered, rendering.style->name), rendering);
     for (size_t i = 0; i < count; i++)
-        add_scene(dataset, keys[i]);
+        add_scene(dataset, keys[i], NULL);
     dataset_seal(dataset);
     return dataset;
 }
 
-struct dataset *rendered_pool(uint64_t seed, size_t count)
+struct dataset *rendered_pool(struct rendering rendering, const struct facts *known, size_t count)
 {
-    struct dataset *dataset = dataset_create(&reader_rendered, "rendered");
-    begin(dataset, seed);
-    add_stream(dataset, RENDERED_TRAIN, count);
+    struct dataset *dataset =
+        begin(dataset_create(&reader_rendered, rendering.style->name), rendering);
+    add_stream(dataset, RENDERED_TRAIN, known, count);
     dataset_seal(dataset);
-    const uint64_t family[] = {RENDER_VERSION, seed, RENDERED_TRAIN};
+    const uint64_t family[] = {rendering.style->version, rendering.seed, RENDERED_TRAIN};
     dataset->family = hash_bytes(family, sizeof family);
     return dataset;
 }
 
 static bool recognises(const char *path)
 {
-    return g_str_has_prefix(path, "rendered:");
+    g_autofree char *name = g_strndup(path, strcspn(path, ":"));
+    return strchr(path, ':') && style_find(name);
 }
 
 static bool load(struct dataset *dataset, GError **error)
@@ -73,26 +84,28 @@ static bool load(struct dataset *dataset, GError **error)
     guint64 count, seed = 0;
     if (!g_ascii_string_to_unsigned(words[1], 10, 1, DATASET_MAX_IMAGES, &count, NULL) ||
         (words[2] && !g_ascii_string_to_unsigned(words[2], 10, 0, G_MAXUINT64, &seed, NULL)))
-        return error_input(error, "%s: expected %s, with a count from 1 to %d", dataset->path,
-                           reader_rendered.expected, DATASET_MAX_IMAGES);
-    begin(dataset, seed);
-    add_stream(dataset, RENDERED_TRAIN, count);
-    add_stream(dataset, RENDERED_TEST, VALIDATION_IMAGES);
-    dataset_seal(dataset);
+        return error_input(error,
+                           "%s: expected %s:COUNT or %s:COUNT:SEED, with a count from 1 to %d",
+                           dataset->path, words[0], words[0], DATASET_MAX_IMAGES);
+    begin(dataset, (struct rendering){style_find(words[0]), seed});
+    add_stream(dataset, RENDERED_TRAIN, NULL, count);
+    add_stream(dataset, RENDERED_TEST, NULL, VALIDATION_IMAGES);
     return true;
 }
 
-static void draw(const struct dataset *dataset, size_t image, struct image_size size, uint8_t *rgb)
+static bool draw(const struct dataset *dataset, size_t image, struct image_size size, uint8_t *rgb,
+                 G_GNUC_UNUSED GError **error)
 {
-    struct scene scene;
-    scene_sample(&scene, dataset->seed, dataset_entry(dataset, image)->key);
-    render_scene(&scene, size, rgb);
+    const struct rendering *rendering = rendering_of(dataset);
+    rendering->style->draw(rendering->seed, dataset_entry(dataset, image)->key, size, rgb);
+    return true;
 }
 
 const struct reader reader_rendered = {
-    .layout = "rendered CLEVR",
-    .expected = "rendered:COUNT or rendered:COUNT:SEED",
+    .layout = "rendered images",
+    .expected =
+        "rendered:COUNT, rendered-2d:COUNT, rendered-textured:COUNT or rendered-shapes3d:COUNT",
     .recognises = recognises,
     .load = load,
-    .draw = draw,
+    .read = draw,
 };

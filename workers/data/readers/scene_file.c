@@ -16,6 +16,7 @@ enum role {
     ROLE_SCENES,
     ROLE_SCENE,
     ROLE_IMAGE,
+    ROLE_CLASS,
     ROLE_OBJECTS,
     ROLE_OBJECT,
     ROLE_COORDINATE,
@@ -40,6 +41,7 @@ static const struct {
     [ROLE_SCENES] = {"scenes", ROLE_TOP, FORM_LIST},
     [ROLE_SCENE] = {"a scene", ROLE_SCENES, FORM_MAP},
     [ROLE_IMAGE] = {"image_filename", ROLE_SCENE, FORM_TEXT},
+    [ROLE_CLASS] = {"class_id", ROLE_SCENE, FORM_NUMBER},
     [ROLE_OBJECTS] = {"objects", ROLE_SCENE, FORM_LIST},
     [ROLE_OBJECT] = {"an object", ROLE_OBJECTS, FORM_MAP},
     [ROLE_COORDINATE] = {"a coordinate", -1, FORM_NUMBER},
@@ -129,11 +131,23 @@ static int on_text(void *context, const unsigned char *text, size_t length)
     return true;
 }
 
+static bool read_class(struct parser *parser, const char *text)
+{
+    guint64 class;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, SCENE_FILE_MAX_CLASSES - 1, &class, NULL))
+        return error_input(&parser->error, "class_id must be a whole number below %d",
+                           SCENE_FILE_MAX_CLASSES);
+    parser->record.class = (int)class;
+    return true;
+}
+
 static int on_number(void *context, const char *text, size_t length)
 {
     struct parser *parser = context;
     if (!expect(parser, FORM_NUMBER))
         return false;
+    if (parser->next == ROLE_CLASS)
+        return read_class(parser, keep(parser->word, text, length));
     if (parser->next != ROLE_COORDINATE || parser->coordinates >= 2)
         return true;
     double number = g_ascii_strtod(keep(parser->word, text, length), NULL);
@@ -164,8 +178,10 @@ static bool enter(struct parser *parser, enum form form)
         return error_input(&parser->error, "nested more than %d deep", MAX_DEPTH);
     if (role == ROLE_OBJECT && parser->record.count == FACTS_MAX_OBJECTS)
         return error_input(&parser->error, "more than %d objects", FACTS_MAX_OBJECTS);
-    if (role == ROLE_SCENE)
+    if (role == ROLE_SCENE) {
         parser->record.count = 0;
+        parser->record.class = -1;
+    }
     parser->coordinates = 0;
     parser->open[parser->depth++] = role;
     parser->next = element_of(role);
@@ -188,7 +204,7 @@ static bool close_map(struct parser *parser, int map)
     for (int role = 0; role < ROLE_IGNORED; role++) {
         if (roles[role].parent != map)
             continue;
-        if (!has_seen(parser, role) && role != ROLE_OBJECTS)
+        if (!has_seen(parser, role) && role != ROLE_OBJECTS && role != ROLE_CLASS)
             return error_input(&parser->error, "%s is missing", roles[role].name);
         parser->seen &= ~(1u << role);
     }
@@ -264,7 +280,8 @@ static void locate_error(struct parser *parser, const char *path, struct place p
     g_prefix_error(&parser->error, "%s:%zu:%zu: ", path, place.line, place.column);
 }
 
-bool scene_file_read(const char *path, scene_handler *handler, void *context, GError **error)
+bool scene_file_read(const char *path, bool single, scene_handler *handler, void *context,
+                     GError **error)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -283,8 +300,9 @@ bool scene_file_read(const char *path, scene_handler *handler, void *context, GE
     g_autoptr(Schema) schema = clevr_schema();
     g_autoptr(GString) image = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
-    struct parser parser = {handler,          context,        schema,
-                            .next = ROLE_TOP, .image = image, .word = word};
+    struct parser parser = {handler,        context,
+                            schema,         .next = single ? ROLE_SCENE : ROLE_TOP,
+                            .image = image, .word = word};
     struct place place = {1, 1};
     yajl_handle json = yajl_alloc(&callbacks, NULL, &parser);
     bool done = feed(&parser, json, file, &place);

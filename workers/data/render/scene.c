@@ -10,7 +10,7 @@ static const struct vector usual_lamps[LAMP_SUN] = {
 static const float camera_jitter = 0.5f, lamp_jitter = 1;
 static const float field_radius = 3, min_gap = 0.25f, min_offset = 0.4f;
 
-static struct vector jitter(struct vector point, struct rng *rng, float reach)
+struct vector scene_jitter(struct vector point, struct rng *rng, float reach)
 {
     point.x += rng_between(rng, -reach, reach);
     point.y += rng_between(rng, -reach, reach);
@@ -77,9 +77,9 @@ void scene_sample(struct scene *scene, uint64_t seed, uint64_t key)
 {
     struct rng rng = rng_keyed(seed, key, 0), look_rng = rng_keyed(seed, key, 1);
     scene->look = look_vary(&look_rng);
-    scene->camera = jitter(usual_camera, &rng, camera_jitter);
+    scene->camera = scene_jitter(usual_camera, &rng, camera_jitter);
     for (int i = 0; i < LAMP_SUN; i++)
-        scene->lamps[i] = jitter(usual_lamps[i], &rng, lamp_jitter);
+        scene->lamps[i] = scene_jitter(usual_lamps[i], &rng, lamp_jitter);
     scene->count =
         SCENE_MIN_OBJECTS + (int)rng_below(&rng, SCENE_MAX_OBJECTS - SCENE_MIN_OBJECTS + 1);
     while (!arrange(scene, &rng))

@@ -18,6 +18,9 @@ struct scene {
 /* A pure function of the seed and the key, which takes a few microseconds. */
 void scene_sample(struct scene *scene, uint64_t seed, uint64_t key);
 
+/* A point up to `reach` away on each axis. */
+struct vector scene_jitter(struct vector point, struct rng *rng, float reach);
+
 /* Appends the scene to a table with CLEVR's schema. */
 void scene_annotate(const struct scene *scene, struct facts *facts);
 

@@ -1,9 +1,8 @@
 #include "workers/data/render/stage.h"
 
-/* In the order of the schema's colours. CLEVR takes these bytes as linear reflectance. */
-static const struct vector colors[CLEVR_COLORS] = {{87, 87, 87},   {173, 35, 35}, {42, 75, 215},
-                                                   {29, 105, 20},  {129, 74, 25}, {129, 38, 192},
-                                                   {41, 208, 208}, {255, 238, 51}};
+const struct vector stage_colors[CLEVR_COLORS] = {{87, 87, 87},   {173, 35, 35}, {42, 75, 215},
+                                                  {29, 105, 20},  {129, 74, 25}, {129, 38, 192},
+                                                  {41, 208, 208}, {255, 238, 51}};
 static const struct vector lamp_colors[LAMPS] = {
     {1, 0.932f, 0.817f}, {0.762f, 0.818f, 1}, {1, 1, 1}, {1, 1, 1}};
 static const struct vector toward_sun = {0.415f, -0.195f, 0.889f};
@@ -30,7 +29,7 @@ static struct solid make_solid(const struct clevr_object *object, const struct l
         .shape = shape,
         .metal = object->values[CLEVR_MATERIAL] == CLEVR_METAL,
         .center = scene_center(object),
-        .color = vector_times(colors[object->values[CLEVR_COLOR]], 1 / 255.0f),
+        .color = vector_times(stage_colors[object->values[CLEVR_COLOR]], 1 / 255.0f),
         .radius = radius,
         .bevel = bevel,
         .bound = (radius - bevel) * corners[shape] + bevel,
@@ -52,6 +51,7 @@ void stage_set(struct stage *stage, const struct scene *scene)
                           look->softness, look->glint};
     }
     stage->count = scene->count;
+    stage->patterns = NULL;
     for (int i = 0; i < scene->count; i++)
         stage->solids[i] = make_solid(&scene->objects[i], &scene->look);
 }

@@ -5,6 +5,13 @@
 #include "workers/data/render/camera.h"
 #include "workers/data/render/scene.h"
 
+/* Stripes or checks that run through space and colour the surfaces which cut them. */
+struct pattern {
+    struct vector wave, cross; /* periods for each unit of distance */
+    struct vector accent;      /* the second colour */
+    float amount, sharpness, warp, checks;
+};
+
 /* Every shape is the set of points within `bevel` of a core: a point, a cube or a cylinder. */
 struct solid {
     enum clevr_shape shape;
@@ -28,8 +35,12 @@ struct stage {
     struct lamp lamps[LAMPS];
     struct solid solids[SCENE_MAX_OBJECTS];
     int count;
+    const struct pattern *patterns; /* NULL, or one for each solid and then the ground's */
     const struct kernel *kernel;
 };
+
+/* In the order of the schema's colours. CLEVR takes these bytes as linear reflectance. */
+extern const struct vector stage_colors[CLEVR_COLORS];
 
 void stage_set(struct stage *stage, const struct scene *scene);
 

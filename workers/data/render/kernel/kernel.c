@@ -15,6 +15,31 @@ LANE_INLINE struct ray camera_rays(const struct camera *camera, const struct pac
     return (struct ray){spread(camera->at), unit(along)};
 }
 
+/* A triangle wave from -1 to 1 with period 1. */
+LANE_INLINE wide zigzag(wide phase)
+{
+    phase = magnitude(phase);
+    wide fraction = phase - __builtin_convertvector(__builtin_convertvector(phase, whole), wide);
+    return 4 * magnitude(fraction - 0.5f) - 1;
+}
+
+static void paint(const struct stage *stage, struct hit *hit)
+{
+    for (int i = 0; stage->patterns && i <= stage->count; i++) {
+        const struct pattern *pattern = &stage->patterns[i];
+        whole on = hit->solid == (i < stage->count ? i : HIT_GROUND);
+        if (!any(on))
+            continue;
+        wide u = dot(hit->at, spread(pattern->wave)), v = dot(hit->at, spread(pattern->cross));
+        wide first = zigzag(u + pattern->warp * zigzag(0.37f * v + 0.5f * zigzag(0.23f * u)));
+        wide second = zigzag(v + pattern->warp * zigzag(0.41f * u));
+        wide level = first * (1 + pattern->checks * (second - 1));
+        struct triple mixed = plus_times(hit->color, minus(spread(pattern->accent), hit->color),
+                                         pattern->amount * ease(level * pattern->sharpness));
+        hit->color = choose_triple(on, mixed, hit->color);
+    }
+}
+
 /* What the metal among `hit` mirrors. Metal seen in a mirror shows only the surroundings. */
 static struct triple mirror_image(const struct stage *stage, const struct hit *hit,
                                   struct triple sight)
@@ -23,6 +48,7 @@ static struct triple mirror_image(const struct stage *stage, const struct hit *h
     struct ray ray = {hit->at, reflect(sight, hit->normal)};
     struct hit next;
     trace(stage, &ray, hit->metal, hit->solid, &next);
+    paint(stage, &next);
     struct triple color = shade_surface(stage, &next, ray.along, hit->metal);
     wide beyond =
         look->mirror * surroundings(look, reflect(ray.along, next.normal), look->wall_blur);
@@ -62,6 +88,7 @@ static void shade(const struct stage *stage, const struct packet *packet, uint32
         struct ray ray = camera_rays(&stage->camera, packet, first);
         struct hit hit;
         trace(stage, &ray, every, every, &hit);
+        paint(stage, &hit);
         struct triple color = shade_surface(stage, &hit, ray.along, every);
         if (any(hit.metal)) {
             struct triple image = product(hit.color, mirror_image(stage, &hit, ray.along));

@@ -1,0 +1,276 @@
+#include "workers/data/readers/inference.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "workers/data/readers/cells.h"
+#include "workers/data/words.h"
+
+/* Text with more values than this, most of which occur once, is no concept. */
+enum { FEW_VALUES = 20 };
+
+struct concept_column {
+    enum concept_kind kind;
+    int offset;     /* in a row of facts */
+    float *numbers; /* for each row, the number or the value's index; NaN if unknown */
+};
+
+struct inference {
+    size_t rows;
+    GArray *concepts;
+};
+
+/* One column while it is being read. */
+struct survey {
+    const struct tabular *table;
+    int column;
+    char *name;
+    const json_t *declared; /* or NULL */
+    char **cells;           /* folded; NULL where missing */
+    size_t known, numeric, truths;
+    char decimal_mark;
+    GPtrArray *values; /* NULL-terminated */
+    float *numbers;
+};
+
+static const json_t *find_declared(const json_t *description, const char *name)
+{
+    const char *key;
+    json_t *kind;
+    json_object_foreach (json_object_get(description, "concepts"), key, kind) {
+        g_autofree char *folded = words_fold(key);
+        if (g_str_equal(folded, name))
+            return kind;
+    }
+    return NULL;
+}
+
+static void take_cells(struct survey *survey, const json_t *missing)
+{
+    size_t rows = tabular_rows(survey->table);
+    survey->cells = g_new0(char *, rows);
+    for (size_t row = 0; row < rows; row++) {
+        const char *text = tabular_cell(survey->table, row, survey->column);
+        g_autofree char *cell = words_fold(text);
+        if ((cell_is_missing(cell) && !description_lists(survey->declared, cell)) ||
+            description_lists(missing, cell))
+            continue;
+        survey->known++;
+        survey->numeric += cell_looks_numeric(cell);
+        survey->truths += cell_truth(cell) >= 0;
+        if (cell_has_decimal_comma(cell))
+            survey->decimal_mark = ',';
+        survey->cells[row] = g_steal_pointer(&cell);
+    }
+}
+
+static void clear_survey(struct survey *survey)
+{
+    for (size_t row = 0; survey->cells && row < tabular_rows(survey->table); row++)
+        g_free(survey->cells[row]);
+    g_free(survey->cells);
+    g_free(survey->name);
+    g_free(survey->numbers);
+    g_ptr_array_unref(survey->values);
+}
+
+static bool names_classes(const char *name)
+{
+    return words_find(
+               WORDS("class", "label", "category", "target", "class_id", "label_id", "category_id"),
+               name) >= 0;
+}
+
+static bool names_identifiers(const char *name)
+{
+    return !names_classes(name) &&
+           (words_find(WORDS("", "id", "index"), name) >= 0 || g_str_has_suffix(name, "_id") ||
+            g_str_has_suffix(name, " id") || g_str_has_prefix(name, "unnamed:"));
+}
+
+static bool is_numeric(const struct survey *survey)
+{
+    if (survey->declared)
+        return json_is_string(survey->declared) &&
+               g_ascii_strcasecmp(json_string_value(survey->declared), "numeric") == 0;
+    return survey->numeric && 2 * survey->numeric >= survey->known &&
+           survey->truths < survey->known && !names_classes(survey->name);
+}
+
+static bool read_numbers(struct survey *survey, GError **error)
+{
+    for (size_t row = 0; row < tabular_rows(survey->table); row++) {
+        double number = NAN;
+        if (survey->cells[row] && !cell_number(survey->cells[row], survey->decimal_mark, &number)) {
+            error_input(error,
+                        "'%s' is not a plain number such as 1234%c5; correct it, or in a "
+                        "description list it under 'missing' or declare the column categorical",
+                        tabular_cell(survey->table, row, survey->column), survey->decimal_mark);
+            return tabular_blame(survey->table, row, survey->column, error);
+        }
+        survey->numbers[row] = (float)number;
+    }
+    return true;
+}
+
+/* Gives each value one spelling: yes and no for truths, and 2 for 2.0. */
+static void respell(struct survey *survey)
+{
+    bool truths = survey->truths == survey->known && !survey->declared &&
+                  !(names_classes(survey->name) && survey->numeric);
+    for (size_t row = 0; row < tabular_rows(survey->table); row++) {
+        char *cell = survey->cells[row];
+        if (cell && truths) {
+            survey->cells[row] = g_strdup(cell_truth(cell) ? "yes" : "no");
+            g_free(cell);
+        } else if (cell && g_str_has_suffix(cell, ".0") && cell_looks_numeric(cell) &&
+                   !description_lists(survey->declared, cell)) {
+            cell[strlen(cell) - 2] = '\0';
+        }
+    }
+}
+
+static int in_natural_order(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void list_values(struct survey *survey)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(survey->declared); i++)
+        g_ptr_array_add(survey->values,
+                        words_fold(json_string_value(json_array_get(survey->declared, i))));
+    if (json_is_array(survey->declared))
+        return;
+    for (size_t row = 0; row < tabular_rows(survey->table); row++)
+        if (survey->cells[row] && g_hash_table_add(seen, survey->cells[row]))
+            g_ptr_array_add(survey->values, g_strdup(survey->cells[row]));
+    g_ptr_array_sort(survey->values, in_natural_order);
+}
+
+static bool read_values(struct survey *survey, GError **error)
+{
+    const char *const *values = (const char *const *)survey->values->pdata;
+    if (survey->values->len > SCHEMA_MAX_VALUES)
+        return error_input(error, "%s: %s has %u values, which is over the limit of %d",
+                           tabular_path(survey->table), survey->name, survey->values->len,
+                           SCHEMA_MAX_VALUES);
+    for (size_t row = 0; row < tabular_rows(survey->table); row++) {
+        const char *cell = survey->cells[row];
+        int value = cell ? words_find(values, cell) : 0;
+        if (value < 0) {
+            error_unknown(error, "value", cell, values);
+            return tabular_blame(survey->table, row, survey->column, error);
+        }
+        survey->numbers[row] = cell ? (float)value : NAN;
+    }
+    return true;
+}
+
+/* Why the column is no concept, or NULL. */
+static const char *unfit(const struct survey *survey, bool numeric)
+{
+    size_t values = survey->values->len;
+    if (!survey->known && !values)
+        return "it is empty";
+    if (survey->declared)
+        return NULL;
+    if (names_identifiers(survey->name))
+        return "it is named like an identifier";
+    if (!numeric && values == 1)
+        return "it has only one value";
+    if (!numeric &&
+        (values > SCHEMA_MAX_VALUES || (values > FEW_VALUES && 2 * values > survey->known)))
+        return "it has too many different values";
+    return NULL;
+}
+
+static bool add_concept(struct inference *columns, struct survey *survey, enum concept_scope scope,
+                        struct schema *schema, struct dataset *dataset, GError **error)
+{
+    bool numeric = is_numeric(survey);
+    if (!numeric) {
+        respell(survey);
+        list_values(survey);
+    }
+    const char *reason = unfit(survey, numeric);
+    if (reason) {
+        dataset_note(dataset, "'%s' is not used: %s", survey->name, reason);
+        return true;
+    }
+    if (!(numeric ? read_numbers(survey, error) : read_values(survey, error)))
+        return false;
+    if (schema_find(schema, survey->name) >= 0)
+        return error_input(error, "%s: two concepts are named '%s'", tabular_path(survey->table),
+                           survey->name);
+    if (schema->concept_count == SCHEMA_MAX_CONCEPTS)
+        return error_input(error, "%s: more than %d concepts", tabular_path(survey->table),
+                           SCHEMA_MAX_CONCEPTS);
+    enum concept_kind kind = numeric ? CONCEPT_NUMERIC : CONCEPT_CATEGORICAL;
+    int index = schema_add_concept(schema, survey->name, kind, scope,
+                                   numeric ? NULL : (const char *const *)survey->values->pdata);
+    struct concept_column added = {kind, schema->concepts[index].column,
+                                   g_steal_pointer(&survey->numbers)};
+    g_array_append_val(columns->concepts, added);
+    return true;
+}
+
+struct inference *inference_read(const struct tabular *table, enum concept_scope scope,
+                                 struct schema *schema, struct dataset *dataset, GError **error)
+{
+    g_autoptr(Inference) columns = g_new(struct inference, 1);
+    *columns = (struct inference){tabular_rows(table),
+                                  g_array_new(FALSE, FALSE, sizeof(struct concept_column))};
+    for (int column = 0; column < tabular_columns(table); column++) {
+        if (dataset_ignores(dataset, tabular_name(table, column)))
+            continue;
+        struct survey survey = {table,
+                                column,
+                                words_fold(tabular_name(table, column)),
+                                .decimal_mark = '.',
+                                .values = g_ptr_array_new_null_terminated(1, g_free, TRUE),
+                                .numbers = g_new(float, columns->rows)};
+        survey.declared = find_declared(dataset->description, survey.name);
+        take_cells(&survey, json_object_get(dataset->description, "missing"));
+        bool done = add_concept(columns, &survey, scope, schema, dataset, error);
+        clear_survey(&survey);
+        if (!done)
+            return NULL;
+    }
+    return g_steal_pointer(&columns);
+}
+
+void inference_destroy(struct inference *columns)
+{
+    if (!columns)
+        return;
+    for (unsigned i = 0; i < columns->concepts->len; i++)
+        g_free(g_array_index(columns->concepts, struct concept_column, i).numbers);
+    g_array_unref(columns->concepts);
+    g_free(columns);
+}
+
+void inference_fill(const struct inference *columns, size_t row, float *facts)
+{
+    for (unsigned i = 0; i < columns->concepts->len; i++) {
+        const struct concept_column *entry =
+            &g_array_index(columns->concepts, struct concept_column, i);
+        float number = row < columns->rows ? entry->numbers[row] : NAN;
+        if (entry->kind == CONCEPT_NUMERIC)
+            facts[entry->offset] = number;
+        else if (!isnan(number))
+            facts[entry->offset + (int)number] = 1;
+    }
+}
+
+bool inference_set_json(struct tabular *table, size_t row, const char *name, const json_t *value,
+                        GError **error)
+{
+    if (json_is_string(value))
+        return tabular_set(table, row, name, json_string_value(value), error);
+    if (!json_is_number(value) && !json_is_boolean(value))
+        return true;
+    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+    return tabular_set(table, row, name, text, error);
+}

@@ -1,0 +1,22 @@
+/* Names and values as people type them. */
+#ifndef WORKERS_DATA_WORDS_H
+#define WORKERS_DATA_WORDS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Returns a copy in Unicode's composed form, without spaces or invisible marks at either end. */
+char *words_tidy(const char *text);
+
+/* The same in lower case, for comparing. */
+char *words_fold(const char *text);
+
+/* The place of `word` in a NULL-terminated list, ignoring letter case, or -1. */
+int words_find(const char *const *list, const char *word);
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Whether the name ends in one of the endings, such as ".csv", ignoring letter case. */
+bool words_end_in(const char *name, const char *const *endings);
+
+#endif
