@@ -1,4 +1,4 @@
-/* One convolution as the CPU's kernels see it, and the two ways of computing it.
+/* One convolution as the CPU's kernels see it, and the ways of computing it.
  *
  * A method works on a filter: the layer's weights in the form that suits it, made once a step.
  * Weight gradients are gathered in that form too, and turned back once a grain.
@@ -26,7 +26,7 @@ struct cpu_conv {
     float *d_filter, *d_bias; /* added to */
 };
 
-enum cpu_method_kind { CPU_DIRECT, CPU_WINOGRAD, CPU_METHODS };
+enum cpu_method_kind { CPU_DIRECT, CPU_WINOGRAD, CPU_PANELS, CPU_METHODS };
 
 struct cpu_method {
     /* `reverse` may be NULL. */
@@ -40,6 +40,9 @@ struct cpu_method {
 
 /* The direct method multiplies this many output pixels at a time. */
 enum { DIRECT_ROWS = 96 };
+
+/* The method of panels, which only runs forward, takes up to this many. */
+enum { PANEL_PIXELS = 264 };
 
 /* Winograd's method covers an image with tiles, and takes some tiles at a time. The patch under a
  * tile is always WINOGRAD_ACROSS pixels wide, and has a point for each of its pixels. */
@@ -79,6 +82,8 @@ static inline size_t cpu_filter_size(enum cpu_method_kind method, const struct n
 static inline size_t cpu_scratch_size(enum cpu_method_kind method, const struct nn_layer *layer)
 {
     size_t patch = (size_t)layer->kernel * layer->kernel * layer->inputs;
+    if (method == CPU_PANELS)
+        return PANEL_PIXELS * patch;
     if (method == CPU_DIRECT)
         return DIRECT_ROWS * patch;
     size_t spectrum = winograd_points(layer->kernel) *

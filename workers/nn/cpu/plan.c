@@ -30,6 +30,11 @@ static void plan_layer(struct cpu_plan *plan, int index)
     }
     enum cpu_method_kind method =
         winograd && planned->first_use < graph->op_count ? CPU_WINOGRAD : CPU_DIRECT;
+    if (graph->frozen && method == CPU_DIRECT)
+        method = CPU_PANELS;
+    /* Wide filters come from main memory, so several images share each reading of them. */
+    if (graph->frozen && method == CPU_WINOGRAD)
+        plan->inference.span = NN_GRAIN;
     planned->method = plan->isa->methods[method];
     planned->filter = plan->filters_size;
     planned->bias = planned->filter + cpu_filter_size(method, layer);
@@ -121,7 +126,7 @@ void cpu_plan_make(struct cpu_plan *plan, const struct nn_graph *graph, const st
     for (int i = 0; i < graph->layer_count; i++)
         plan_layer(plan, i);
     plan->training.span = training_span(plan);
-    plan->inference.span = 1;
+    plan->inference.span = MAX(plan->inference.span, 1);
     lay_out(&plan->training, graph, true);
     lay_out(&plan->inference, graph, false);
 }

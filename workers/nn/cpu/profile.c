@@ -3,7 +3,12 @@
 #include <glib.h>
 #include <time.h>
 
-static const char *const kind_names[NN_OP_KINDS] = {
+static const char *const kind_names[NN_ALL_KINDS] = {
+    [NN_MAX_POOL] = "max pool",
+    [NN_SUMMARY] = "summary",
+    [NN_TOKENS] = "tokens",
+    [NN_MIX] = "mix",
+    [NN_GELU] = "gelu",
     [NN_VIEW] = "view",
     [NN_GRID] = "grid",
     [NN_NOISE] = "noise",

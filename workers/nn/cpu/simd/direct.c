@@ -65,7 +65,7 @@ INLINE void move_patches(const struct cpu_conv *conv, int first, int count,
     }
 }
 
-static const float *patches_of(const struct cpu_conv *conv, int first, int count)
+const float *simd_patches(const struct cpu_conv *conv, int first, int count)
 {
     if (is_pointwise(conv))
         return conv->x + (size_t)first * conv->in.channels;
@@ -103,7 +103,7 @@ static void forward(const struct cpu_conv *conv)
         simd_multiply(&(struct product){.rows = count,
                                         .columns = outputs,
                                         .depth = size,
-                                        .a = patches_of(conv, first, count),
+                                        .a = simd_patches(conv, first, count),
                                         .a_pitch = size,
                                         .b = conv->filter,
                                         .b_pitch = outputs,
@@ -123,7 +123,7 @@ static void backward_to_filter(const struct cpu_conv *conv, int first, int count
     simd_multiply(&(struct product){.rows = size,
                                     .columns = outputs,
                                     .depth = count,
-                                    .a = patches_of(conv, first, count),
+                                    .a = simd_patches(conv, first, count),
                                     .a_pitch = size,
                                     .transposed = true,
                                     .b = conv->dy + (size_t)first * outputs,
