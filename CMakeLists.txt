@@ -8,8 +8,8 @@ option(BUILD_TESTING "Build the tests and benchmarks" ON)
 include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder base logic proto workers/nn workers/data workers/perception workers/reasoners
-               workers/runtime coordinator cli)
+foreach(folder base logic proto workers/nn workers/data workers/backbones workers/perception
+               workers/reasoners workers/runtime coordinator cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -36,7 +36,7 @@ static inline size_t backbone_values(struct backbone_shape shape)
 struct backbone;
 
 /* `name` is a folder holding config.json and model.safetensors, or else a model on the hub, which
- * is downloaded if no cache has it. Reads no weights yet, so it is quick. */
+ * is downloaded if no cache has it. Checks and hashes the files, and loads nothing. */
 struct backbone *backbone_open(const char *name, struct backbone_options options, GError **error);
 void backbone_close(struct backbone *backbone); /* accepts NULL */
 
@@ -45,15 +45,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backbone, backbone_close)
 
 struct backbone_shape backbone_shape(const struct backbone *backbone);
 
+/* The folder that holds its files, for the caller to free. */
+char *backbone_folder(const struct backbone *backbone);
+
 /* Changes whenever the weights or the options do, and not when the files move. */
 struct hash backbone_hash(const struct backbone *backbone);
 
-/* Loads the weights onto a device (CPU or CUDA). Call it once, before backbone_run. */
+/* Loads the weights onto a device (CPU or CUDA), unless they are there already. */
 bool backbone_start(struct backbone *backbone, enum nn_device device, int threads, GError **error);
 
 /* Turns `count` images of the input size, back to back, into [count][backbone_values] features.
  * An image's features depend neither on the other images nor on the number of threads. */
 bool backbone_run(struct backbone *backbone, const uint8_t *rgb, size_t count, nn_half *features,
                   GError **error);
+
+/* The same, before the rounding to half precision. */
+bool backbone_run_exact(struct backbone *backbone, const uint8_t *rgb, size_t count,
+                        float *features, GError **error);
 
 #endif
