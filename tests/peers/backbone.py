@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +41,23 @@ class Reference(torch.nn.Module):
 
             self.network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
         self.eval()
+
+    def fix_size(self, side: int) -> None:
+        """Resamples a transformer's positions once, instead of at every call."""
+        if self.kind == "dinov2":
+            embeddings = self.network.embeddings
+            count = 1 + (side // self.network.config.patch_size) ** 2
+            tokens = torch.zeros(1, count, self.network.config.hidden_size)
+            table = embeddings.interpolate_pos_encoding(tokens, side, side).detach()
+            embeddings.interpolate_pos_encoding = lambda *_: table
+
+    def fold_norms(self) -> None:
+        """Folds each batch norm into the convolution before it."""
+        for parent in list(self.modules()):
+            for (name, conv), (norm_name, norm) in pairwise(list(parent.named_children())):
+                if isinstance(conv, torch.nn.Conv2d) and isinstance(norm, torch.nn.BatchNorm2d):
+                    setattr(parent, name, torch.nn.utils.fuse_conv_bn_eval(conv, norm))
+                    setattr(parent, norm_name, torch.nn.Identity())
 
     def forward(self, rgb: torch.Tensor) -> torch.Tensor:
         pixels = (rgb.permute(0, 3, 1, 2).float() - self.mean) / self.deviation
