@@ -121,18 +121,20 @@ struct nn_summary {
     int rows, columns; /* of the grid */
 };
 
+struct nn_conv {
+    int layer, stride, pad;
+    bool relu;
+    /* Whether the backward pass adds to the gradient of x, or of the residual, instead of
+     * overwriting it. When they are one tensor, the residual's share is written first.
+     * Set by nn_graph_finish. */
+    bool adds_to_input, adds_to_residual;
+};
+
 struct nn_op {
     enum nn_op_kind kind;
     int in[NN_PORTS], out[NN_PORTS]; /* tensors */
     union {
-        struct nn_conv {
-            int layer, stride, pad;
-            bool relu;
-            /* Whether the backward pass adds to the gradient of x, or of the residual, instead of
-             * overwriting it. When they are one tensor, the residual's share is written first.
-             * Set by nn_graph_finish. */
-            bool adds_to_input, adds_to_residual;
-        } conv;
+        struct nn_conv conv;
         struct {
             int fold;
         } view;

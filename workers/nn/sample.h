@@ -6,6 +6,11 @@
 
 enum { NN_MAX_PATCHES = 4 };
 
+struct nn_patch {
+    int left, top, right, bottom; /* view pixels; right and bottom are outside */
+    float colour[3];
+};
+
 struct nn_sample {
     uint64_t key;   /* of its random streams */
     uint32_t image; /* a position in the list given to nn_set_images */
@@ -14,10 +19,7 @@ struct nn_sample {
     float scale[2], shift[2];
     float gain[3], offset[3]; /* a channel's value is byte * gain + offset */
     int patch_count;
-    struct nn_patch {
-        int left, top, right, bottom; /* view pixels; right and bottom are outside */
-        float colour[3];
-    } patches[NN_MAX_PATCHES]; /* painted over the view, in order */
+    struct nn_patch patches[NN_MAX_PATCHES]; /* painted over the view, in order */
     /* A target is a row laid out as struct nn_heads says: the centre as fractions of the view,
      * then presence 1, or 0 for "there may be something here", then each concept's probabilities
      * (all zero when unknown). */

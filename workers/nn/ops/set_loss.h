@@ -52,8 +52,7 @@ KERNEL void set_match(const struct nn_call *call)
                        ? set_cost(call, i % columns, call->targets + i / columns * width)
                        : SET_UNMATCHED;
     team_sync();
-    if (team_leads())
-        assignment_solve(costs, targets, columns, &assignment);
+    team_assign(costs, targets, columns, &assignment);
     team_sync();
     TEAM_FOR (slot, slots) {
         int target = assignment.row_of[slot];

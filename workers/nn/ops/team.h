@@ -15,6 +15,8 @@
 #else
 #include <string.h>
 
+#include "base/assignment.h"
+
 /* An activation or its gradient. It converts to and from float by a cast, and that is all. */
 typedef float nn_value;
 
@@ -50,6 +52,12 @@ KERNEL int team_argmax(float value, int index)
 {
     (void)value;
     return index;
+}
+
+/* Fills in work->row_of, which may be read after team_sync. */
+KERNEL void team_assign(const float *cost, int rows, int columns, struct assignment *work)
+{
+    assignment_solve(cost, rows, columns, work);
 }
 
 /* expf, to a few units in the last place, in a form that compilers vectorise. */
