@@ -7,7 +7,7 @@
 
 uint64_t bounds_least_weight(const struct bounds *bounds, uint32_t size)
 {
-    if (size >= bounds->best)
+    if (size >= bounds->best || (bounds->most_size && size > bounds->most_size))
         return UINT64_MAX;
     uint32_t spare = bounds->best - 1 - size;
     uint64_t total = bounds->weights->total, least = size * COST_UNIT + 1;

@@ -15,7 +15,8 @@ struct bounds {
     uint32_t penalty;              /* the true cost of a missed positive */
     uint32_t best;                 /* the cost to beat */
     uint32_t least_size;           /* of any column that is worth its size */
-    uint32_t least_positives;      /* demanded by a pass that only looks for a quick answer */
+    /* Demanded, if not 0, by a pass that only looks for a quick answer. */
+    uint32_t least_positives, most_size;
     bool noisy;
     bool thrifty; /* a column must save more positives than its size and its negatives cost */
 };

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workers/reasoners/ilp/dilemmas.h"
+
+#define TURNS_PER_BOUND 4   /* options decided between two looks for dilemmas */
 #define EXAMPLES_COMPARED 8 /* when choosing the one to branch on */
 
 COUNTS_BITS uint64_t combine_cost(const struct weights *weights, const GPtrArray *selection,
@@ -20,7 +23,7 @@ COUNTS_BITS uint64_t combine_cost(const struct weights *weights, const GPtrArray
     return units * COST_UNIT + weights->total - weights_sum(weights, cover);
 }
 
-static void record(struct combination *combination, const GPtrArray *selection, uint64_t cost)
+void combine_record(struct combination *combination, const GPtrArray *selection, uint64_t cost)
 {
     if (cost > combination->ceiling || (combination->found && cost >= combination->cost))
         return;
@@ -36,14 +39,15 @@ struct option {
     struct column *column;
     uint64_t weight; /* of the positives */
     uint32_t negatives;
-    float price; /* size by weight */
+    uint32_t index; /* in the pool */
+    float price;    /* size by weight */
 };
 
 static inline struct option appraise(const struct weights *weights, struct column *column,
                                      const uint64_t *covered)
 {
     const struct sample *sample = weights->sample;
-    struct option option = {column, weights_outside(weights, column->cover, covered), 0, 0};
+    struct option option = {column, weights_outside(weights, column->cover, covered), 0, 0, 0};
     if (!column->clean && option.weight > column->size * COST_UNIT)
         option.negatives =
             bits_count_outside(sample_negatives(sample, column->cover),
@@ -52,81 +56,12 @@ static inline struct option appraise(const struct weights *weights, struct colum
     return option;
 }
 
-COUNTS_BITS static struct column *best_addition(const struct combination *combination,
-                                                const uint64_t *covered,
-                                                const struct column *barred)
-{
-    const GPtrArray *columns = combination->pool->columns;
-    struct column *best = NULL;
-    double best_merit = 0;
-    for (guint i = 0; i < columns->len; i++) {
-        struct option option = appraise(combination->weights, columns->pdata[i], covered);
-        double price = (double)((option.column->size + option.negatives) * COST_UNIT);
-        double merit = (double)option.weight - price;
-        if (merit > best_merit && option.column != barred && !option.column->alone) {
-            best_merit = merit;
-            best = option.column;
-        }
-    }
-    return best;
-}
-
-/* Adds columns other than `barred` while that pays, then drops those that no longer do. */
-static uint64_t settle(const struct combination *combination, GPtrArray *selection,
-                       const struct column *barred, uint64_t *covered)
-{
-    uint64_t cost = combine_cost(combination->weights, selection, covered);
-    for (struct column *next; (next = best_addition(combination, covered, barred));) {
-        g_ptr_array_add(selection, next);
-        cost = combine_cost(combination->weights, selection, covered);
-    }
-    for (guint i = selection->len; i-- > 0;) {
-        void *column = g_ptr_array_remove_index(selection, i);
-        uint64_t without = combine_cost(combination->weights, selection, covered);
-        if (without > cost)
-            g_ptr_array_insert(selection, (gint)i, column);
-        cost = MIN(cost, without);
-    }
-    return cost;
-}
-
-void combine_locally(struct combination *combination)
-{
-    const GPtrArray *columns = combination->pool->columns;
-    g_autofree uint64_t *covered = g_new(uint64_t, combination->pool->sample->words);
-    g_autoptr(GPtrArray) current = g_ptr_array_new();
-    for (guint i = 0; i < combination->selection->len; i++)
-        if (!((struct column *)combination->selection->pdata[i])->alone)
-            g_ptr_array_add(current, combination->selection->pdata[i]);
-    uint64_t cost = settle(combination, current, NULL, covered);
-    /* A move takes out one of the selection, or forces in one of the pool, newest first. */
-    int64_t budget = combination->budget;
-    for (guint move = 0; move < current->len + columns->len && !stop_due(combination->stop);
-         move++) {
-        g_autoptr(GPtrArray) trial = g_ptr_array_copy(current, NULL, NULL);
-        struct column *column = move < current->len
-                                    ? g_ptr_array_remove_index(trial, move)
-                                    : columns->pdata[columns->len - 1 - (move - current->len)];
-        if (move >= current->len && (budget -= 2 * columns->len + current->len * current->len) < 0)
-            break;
-        if (move >= current->len && !column->alone)
-            g_ptr_array_insert(trial, 0, column);
-        uint64_t trial_cost = settle(combination, trial, column, covered);
-        if (trial_cost < cost) {
-            cost = trial_cost;
-            g_ptr_array_unref(current);
-            current = g_steal_pointer(&trial);
-            move = G_MAXUINT;
-        }
-    }
-    record(combination, current, cost);
-}
-
 struct branching {
     struct combination *combination;
     const struct sample *sample;
     GPtrArray *chosen;
-    uint64_t *scratch; /* two covers */
+    uint64_t *scratch;         /* two covers */
+    struct dilemmas *dilemmas; /* NULL if there are no negatives, or too many columns */
     bool abandoned;
 };
 
@@ -195,18 +130,35 @@ static uint32_t next_option(const struct branching *branching, const uint64_t *d
                 return i;
 }
 
+static bool is_hopeless(const struct branching *branching, const uint64_t *covered, uint64_t spent,
+                        const struct option *options, uint32_t count)
+{
+    if (!branching->dilemmas)
+        return false;
+    uint64_t allowed[DILEMMAS_MAX_COLUMNS / 64] = {0},
+                                            spare = branching->combination->ceiling - spent;
+    for (uint32_t i = 0; i < count; i++)
+        bits_set(allowed, options[i].index);
+    int64_t work = 0;
+    bool hopeless = dilemmas_bound(branching->dilemmas, allowed, covered, spare, &work) > spare;
+    branching->combination->budget -= work;
+    return hopeless;
+}
+
 /* `spent` pays for the chosen columns and their negatives. */
 COUNTS_BITS static void branch(struct branching *branching, const uint64_t *covered, uint64_t spent,
                                const struct option *offered, uint32_t offered_count)
 {
     struct combination *combination = branching->combination;
     const struct weights *weights = combination->weights;
-    record(combination, branching->chosen, spent + weights->total - weights_sum(weights, covered));
+    combine_record(combination, branching->chosen,
+                   spent + weights->total - weights_sum(weights, covered));
     g_autofree struct option *options = g_new(struct option, offered_count + 1);
     g_autofree uint64_t *extended = g_new(uint64_t, branching->sample->words);
-    uint32_t count = 0, positive = UINT32_MAX;
+    uint32_t count = 0, turn = 0, positive = UINT32_MAX;
     for (uint32_t i = 0; i < offered_count; i++) {
         struct option option = appraise(weights, offered[i].column, covered);
+        option.index = offered[i].index;
         if (option.weight > option.column->size * COST_UNIT &&
             spent + (option.column->size + option.negatives) * COST_UNIT <= combination->ceiling)
             options[count++] = option;
@@ -216,7 +168,9 @@ COUNTS_BITS static void branch(struct branching *branching, const uint64_t *cove
     uint64_t *dearest = branching->scratch + branching->sample->words;
     while (count > 0 && !(combination->first && combination->found)) {
         uint64_t least = spent + least_charge(branching, covered, options, count, dearest);
-        if (least > combination->ceiling)
+        if (least > combination->ceiling ||
+            (turn++ % TURNS_PER_BOUND == 0 &&
+             is_hopeless(branching, covered, spent, options, count)))
             return;
         branching->abandoned |= (combination->budget -= count) < 0 || stop_due(combination->stop);
         if (branching->abandoned)
@@ -241,12 +195,18 @@ bool combine_exactly(struct combination *combination)
     g_autofree struct option *options = g_new(struct option, pool->columns->len + 1);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     uint32_t count = 0;
+    bool clean = true;
     for (guint i = 0; i < pool->columns->len; i++) {
-        options[count].column = pool->columns->pdata[i];
-        count += !options[count].column->alone;
+        struct column *column = pool->columns->pdata[i];
+        clean &= column->clean;
+        if (!column->alone)
+            options[count++] = (struct option){.column = column, .index = i};
     }
     struct branching branching = {combination, pool->sample, chosen, covers + pool->sample->words,
-                                  false};
+                                  NULL,        false};
+    if (!clean && pool->columns->len <= DILEMMAS_MAX_COLUMNS)
+        branching.dilemmas = dilemmas_create(pool, combination->weights);
     branch(&branching, covers, 0, options, count);
+    dilemmas_destroy(branching.dilemmas);
     return !branching.abandoned;
 }

@@ -19,8 +19,8 @@ struct combination {
     uint64_t cost; /* of that selection */
 };
 
-/* Improves on `selection` by adding, dropping and exchanging columns. */
-void combine_locally(struct combination *combination);
+/* Takes the selection over if it is within the ceiling, which then drops below it. */
+void combine_record(struct combination *combination, const GPtrArray *selection, uint64_t cost);
 
 /* Branch and bound. Returns whether it ran to its end, so that nothing is cheaper by a literal. */
 bool combine_exactly(struct combination *combination);

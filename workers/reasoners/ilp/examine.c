@@ -76,14 +76,32 @@ static bool is_lax(const struct examination *examination)
 }
 
 /* How many literals a program with this review has yet to get, at least. */
-static uint32_t literals_owed(const struct program *program, struct review review)
+static uint32_t literals_owed(const struct language *language, const struct program *program,
+                              struct review review)
 {
-    uint32_t empty = (1u << program->clause_count) - 1;
+    uint32_t lengths[BIAS_MAX_CLAUSES] = {0}, owed = 0;
     for (uint32_t i = 0; i < program->literal_count; i++)
-        empty &= ~(1u << program->literals[i].clause);
-    if (review.debt && review.debt != DEBT_CALL)
-        empty |= 1u << review.clause;
-    return MAX(bits_in_word(empty), review.debt != DEBT_NONE);
+        lengths[program->literals[i].clause]++;
+    for (uint32_t clause = 0; clause < program->clause_count; clause++) {
+        /* A recursive call with one input needs another literal to make that input. */
+        uint32_t inputs = language_symbol(language, program->clauses[clause].head)->inputs;
+        if (lengths[clause] == 0)
+            owed += program->clauses[clause].recursive && bits_in_word(inputs) == 1 ? 2 : 1;
+        else
+            owed += review.debt && review.debt != DEBT_CALL && review.clause == clause;
+    }
+    return MAX(owed, review.debt != DEBT_NONE);
+}
+
+/* Whether testing could rule out a candidate with this debt. */
+static bool is_testable(const struct hunt *hunt, const struct program *program,
+                        struct review review)
+{
+    if (review.debt == DEBT_INPUT)
+        return program->clause_count == 1 && !hunt->language->computed && !hunt->language->negating;
+    return !review.debt ||
+           (review.debt == DEBT_BODY &&
+            program->literals[program->literal_count - 1].clause + 1 == program->clause_count);
 }
 
 static struct review take_stock(const struct examination *examination)
@@ -108,9 +126,16 @@ static bool test_positives(const struct examination *examination, uint32_t size)
     const struct bounds *bounds = &examination->hunt->bounds;
     uint64_t *cover = examination->node->cover;
     uint64_t slack = weights_sum(bounds->weights, cover) - bounds_least_weight(bounds, size);
-    tester_load(examination->tester, examination->program, NULL, examination->budget);
     return tester_filter_positives(examination->tester, cover, bounds->weights->of, slack) &&
            bounds_admit(bounds, cover, size, 0) && !bounds_outdone(bounds, cover, size);
+}
+
+static bool meets_needs(const struct examination *examination)
+{
+    const struct language *language = examination->hunt->language;
+    return !program_is_component(language, examination->program) ||
+           !(language_needs(language, language_symbol(language, LANGUAGE_TARGET)) &
+             ~examination->node->met);
 }
 
 /* Whether the candidate is a column that no further literal can improve. */
@@ -118,9 +143,7 @@ static bool is_final(const struct examination *examination)
 {
     const struct hunt *hunt = examination->hunt;
     const struct node *node = examination->node;
-    uint32_t needs =
-        language_needs(hunt->language, language_symbol(hunt->language, LANGUAGE_TARGET));
-    return node->finished && (examination->program->clause_count > 1 || !(needs & ~node->met)) &&
+    return node->finished && meets_needs(examination) &&
            bits_count(sample_negatives(hunt->sample, node->cover), hunt->sample->negative_words) <=
                hunt->bounds.noisy;
 }
@@ -139,12 +162,18 @@ enum finding examine(const struct hunt *hunt, struct tester *tester, const struc
     if (!inherit(&examination, below) || !bounds_admit(bounds, node->cover, size, 0))
         return FINDING_USELESS;
     struct review review = take_stock(&examination);
-    uint32_t owed = literals_owed(program, review);
+    uint32_t owed = literals_owed(hunt->language, program, review);
     if (owed && !bounds_admit(bounds, node->cover, size + owed, 0))
         return FINDING_USELESS;
 
     tester->exhausted = false;
-    bool testable = owed <= 1 && (!review.debt || review.debt >= DEBT_LINK);
+    bool testable = is_testable(hunt, program, review);
+    if (testable)
+        tester_load(tester, program, NULL, budget);
+    if (!owed && tester->joining && !bounds_admit(bounds, node->cover, size + 1, 0) &&
+        (!meets_needs(&examination) ||
+         tester_exceeds(tester, node->cover, bounds_most_negatives(bounds, size))))
+        return FINDING_USELESS;
     if (testable && !test_positives(&examination, size + owed))
         return tester->exhausted ? FINDING_TOO_COSTLY : FINDING_USELESS;
     if (!review.debt)
@@ -152,7 +181,10 @@ enum finding examine(const struct hunt *hunt, struct tester *tester, const struc
     if (tester->exhausted)
         return FINDING_TOO_COSTLY;
     node->finished = !review.debt && !tester->doubtful;
-    for (uint32_t i = 0; node->finished && tester->joining && i < program->literal_count; i++)
+    for (uint32_t i = 0;
+         node->finished && tester->joining && program_is_component(hunt->language, program) &&
+         i < program->literal_count;
+         i++)
         if (is_implied(&examination, i))
             return FINDING_USELESS;
 

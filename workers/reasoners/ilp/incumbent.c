@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/rng.h"
-#include "workers/reasoners/ilp/combine.h"
+#include "workers/reasoners/ilp/exchange.h"
 
 #define FIRST_POSITIVES 64
 #define FIRST_NEGATIVES 128
@@ -234,7 +234,7 @@ static void single_out(struct incumbent *incumbent, const GPtrArray *selection)
     adopt(incumbent, &(GPtrArray){selection->pdata + index, 1}, incumbent->hunt.bounds.best - 1);
 }
 
-bool incumbent_improve(struct incumbent *incumbent, int64_t budget)
+bool incumbent_improve(struct incumbent *incumbent, int64_t budget, bool exactly)
 {
     struct hunt *hunt = &incumbent->hunt;
     uint32_t before = hunt->bounds.best;
@@ -243,8 +243,8 @@ bool incumbent_improve(struct incumbent *incumbent, int64_t budget)
         g_autoptr(GPtrArray) selection = g_ptr_array_copy(incumbent->selection, NULL, NULL);
         struct combination combination =
             combination_under(incumbent, incumbent->true_weights, budget, selection);
-        combine_locally(&combination);
-        sure = combine_exactly(&combination);
+        exchange_columns(&combination, hunt->bounds.noisy ? budget : budget / 8);
+        sure = (exactly || !hunt->bounds.noisy) && combine_exactly(&combination);
         settled = !combination.found || adopt(incumbent, selection, combination.cost / COST_UNIT);
         if (!settled)
             single_out(incumbent, selection);
@@ -282,8 +282,8 @@ void incumbent_weigh(struct incumbent *incumbent, int64_t budget)
     for (int raises = 0; raises < MOST_RAISES && budget > 0; raises++) {
         struct combination combination =
             combination_under(incumbent, incumbent->lowered, budget, rival);
-        combine_locally(&combination);
-        if (!combination.found)
+        exchange_columns(&combination, incumbent->hunt.bounds.noisy ? budget / 8 : 0);
+        if (!combination.found && !incumbent->hunt.bounds.noisy)
             combine_exactly(&combination);
         if (!combination.found || !raise_weights(incumbent, rival))
             break;

@@ -26,8 +26,9 @@ struct incumbent *incumbent_create(const struct language *language,
                                    struct search_result *result);
 void incumbent_destroy(struct incumbent *incumbent);
 
-/* Looks in the pool for a better selection. Returns whether it is sure that none is left. */
-bool incumbent_improve(struct incumbent *incumbent, int64_t budget);
+/* Looks in the pool for a better selection. Returns whether it is sure that none is left. With
+ * noise that is dear, and is tried only if `exactly` is set. */
+bool incumbent_improve(struct incumbent *incumbent, int64_t budget, bool exactly);
 
 /* Chooses lowered weights under which nothing in the pool beats the selection. */
 void incumbent_weigh(struct incumbent *incumbent, int64_t budget);

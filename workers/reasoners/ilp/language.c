@@ -331,6 +331,7 @@ struct language *language_create(const struct task *task, struct language_option
         .symbols = g_array_new(false, false, sizeof(struct symbol)),
         .relations = g_ptr_array_new_with_free_func((GDestroyNotify)relation_destroy),
         .undefined = g_ptr_array_new(),
+        .negating = options.negation,
         .banning = g_hash_table_size(task->bias->bans) > 0,
         .max_depth = task->bias->recursion ? depth_for(task) : LEAST_DEPTH};
     add_symbol(language, symbol_of(&task->bias->head));

@@ -45,6 +45,7 @@ struct language {
     GPtrArray *relations; /* owned */
     GPtrArray *undefined; /* the struct declaration that nothing defines */
     bool computed;        /* some relation is answered by Prolog */
+    bool negating;        /* some symbol is negated */
     bool banning;         /* the bias bans literals */
     uint32_t sensitive;   /* head variables that some ban forbids where it allows others */
     bool abridged;        /* there were too many signatures to invent them all */

@@ -2,6 +2,16 @@
 
 #include <string.h>
 
+bool program_calls(const struct program *program, uint32_t first, uint32_t last, uint32_t symbol)
+{
+    for (uint32_t i = 0; i < program->literal_count; i++) {
+        const struct literal *literal = &program->literals[i];
+        if (literal->symbol == symbol && literal->clause >= first && literal->clause <= last)
+            return true;
+    }
+    return false;
+}
+
 void program_extract(const struct program *program, uint32_t clause, struct program *single)
 {
     single->clause_count = 1;

@@ -54,6 +54,23 @@ static inline uint32_t literal_positions(const struct literal *literal, uint32_t
     return positions;
 }
 
+/* Whether one of the rules `first` to `last` calls `symbol`. */
+bool program_calls(const struct program *program, uint32_t first, uint32_t last, uint32_t symbol);
+
+static inline bool program_awaits_recursion(const struct program *program, uint32_t clause)
+{
+    return program->clauses[clause].recursive &&
+           !program_calls(program, clause, clause, program->clauses[clause].head);
+}
+
+/* Whether the candidate grows as a component (see refine.h). One that calls Prolog with directions
+ * does not, since a component may have to take a literal before its inputs. */
+static inline bool program_is_component(const struct language *language,
+                                        const struct program *program)
+{
+    return program->clause_count == 1 && !(language->computed && language->bias->directed);
+}
+
 /* One rule of a program, as a program. */
 void program_extract(const struct program *program, uint32_t clause, struct program *single);
 

@@ -52,12 +52,11 @@ static bool is_wanted(const struct growth *growth)
         return literal_variables(literal, ~growth->symbol->inputs) & owed;
     case DEBT_TWINS:
         return (variables & owed) == owed;
-    case DEBT_LINK:
-        return variables & owed;
+
     default:
         break;
     }
-    if (growth->program->clause_count == 1)
+    if (program_is_component(growth->language, growth->program))
         return variables & (growth->length ? growth->in_body & ~given : in_head);
     if (literal_variables(literal, growth->symbol->inputs) & ~(given | growth->in_body))
         return false;
@@ -144,6 +143,8 @@ static void refine_clause(struct growth growth, uint32_t clause)
     }
     for (uint32_t symbol = 1; symbol < growth.language->first_invented; symbol++)
         add_calls(&growth, symbol);
+    if (program_awaits_recursion(program, clause))
+        add_calls(&growth, program->clauses[clause].head);
     for (uint32_t later = clause + 1; later < program->clause_count; later++)
         if (program->clauses[later].head != program->clauses[later - 1].head)
             add_calls(&growth, program->clauses[later].head);
@@ -159,7 +160,7 @@ void refine_program(const struct language *language, const struct program *progr
                             .review = program_review(language, program, lax),
                             .literals = literals};
     uint32_t first = 0, end = program->clause_count;
-    if (growth.review.debt == DEBT_CALL && !program->clauses[growth.review.clause].recursive) {
+    if (growth.review.debt == DEBT_CALL) {
         end = growth.review.clause;
     } else if (growth.review.debt) {
         first = growth.review.clause;

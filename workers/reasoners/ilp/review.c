@@ -123,27 +123,16 @@ static uint32_t twin_variables(const struct body *body)
     return 0;
 }
 
-static bool calls(const struct program *program, uint32_t first, uint32_t last, uint32_t symbol)
-{
-    for (uint32_t i = 0; i < program->literal_count; i++) {
-        const struct literal *literal = &program->literals[i];
-        if (literal->symbol == symbol && literal->clause >= first && literal->clause <= last)
-            return true;
-    }
-    return false;
-}
-
-static struct review review_body(const struct body *body, bool alone)
+static struct review review_body(const struct body *body, bool component)
 {
     struct review review = {.met = body->met};
     if ((review.variables = unbound_inputs(body)))
         review.debt = DEBT_INPUT;
     else if ((review.variables = twin_variables(body)))
         review.debt = DEBT_TWINS;
-    else if (!alone && (review.variables = unlinked_variables(body)))
-        review.debt = DEBT_LINK;
     else if (body->count == 0 ||
-             (!alone && language_needs(body->language, body->head) & ~body->met))
+             (!component && (language_needs(body->language, body->head) & ~body->met ||
+                             unlinked_variables(body))))
         review.debt = DEBT_BODY;
     return review;
 }
@@ -153,19 +142,17 @@ struct review program_review(const struct language *language, const struct progr
 {
     for (uint32_t clause = 1; clause < program->clause_count; clause++) {
         uint32_t head = program->clauses[clause].head;
-        if (head != program->clauses[clause - 1].head && !calls(program, 0, clause - 1, head))
+        if (head != program->clauses[clause - 1].head &&
+            !program_calls(program, 0, clause - 1, head))
             return (struct review){.debt = DEBT_CALL, .clause = clause, .symbol = head};
     }
     struct review review = {0};
     for (uint32_t clause = 0; !review.debt && clause < program->clause_count; clause++) {
-        uint32_t head = program->clauses[clause].head;
-        if (program->clauses[clause].recursive && !calls(program, clause, clause, head))
-            return (struct review){.debt = DEBT_CALL, .clause = clause, .symbol = head};
         struct body body;
         collect_body(language, program, clause, &body);
-        review = review_body(&body, program->clause_count == 1);
+        review = review_body(&body, program_is_component(language, program));
         review.clause = clause;
-        if (!review.debt && lax >> clause & 1)
+        if (!review.debt && (lax >> clause & 1 || program_awaits_recursion(program, clause)))
             review.debt = DEBT_BODY;
     }
     return review;

@@ -9,18 +9,18 @@
 
 enum debt {
     DEBT_NONE,
-    DEBT_CALL,  /* a call of `symbol`, in the rule `clause` or, if invented, in one before it */
+    DEBT_CALL,  /* a call of the invented `symbol`, in a rule before `clause` */
     DEBT_INPUT, /* a literal that binds one of `variables` */
-    DEBT_TWINS, /* a literal with two of `variables`, which the facts force to be equal: without
+    DEBT_TWINS, /* a literal with both `variables`, which the facts force to be equal: without
                    one, merging them gives a smaller rule that means the same */
-    DEBT_LINK,  /* a literal with one of `variables`, which are cut off from the head */
-    DEBT_BODY,  /* any literal: the body is empty or lacks what the bias demands */
+    DEBT_BODY,  /* any literal: the body is empty, has a part cut off from the head, or lacks its
+                   recursive call or something that the bias demands */
 };
 
 struct review {
     enum debt debt;
     uint32_t clause, symbol, variables;
-    uint32_t met; /* for a single rule: the needs that it meets, which are then no debt */
+    uint32_t met; /* for a component: the needs that it meets, which are no debt */
 };
 
 /* Reports the debt of the first rule that has one. `lax` has a bit for each rule that is known to

@@ -5,8 +5,9 @@
 #include "workers/reasoners/ilp/refine.h"
 
 #define FIRST_WIDTH 32
-#define MAX_WIDTH (1u << 25)
+#define MAX_WIDTH (1u << 24)
 #define GROWTH 4
+#define WHOLE_WIDTHS 64
 #define LEVELS_PAST_CUT 3      /* a pass that has left something out goes this much deeper */
 #define CONJOIN_PER_WIDTH 1000 /* budgets, for each unit of width */
 #define COMBINE_PER_WIDTH 4000
@@ -18,9 +19,9 @@ struct search {
     struct incumbent *incumbent;
     struct hunt *hunt;
     GArray *single, *outlines; /* struct program: the one outline of a plain rule, and the others */
-    uint32_t width;
+    uint32_t width, max_width;
     bool abridged, full;
-    bool whole_done; /* every program that covers all positives has been seen */
+    uint32_t whole_size; /* every smaller program that covers all positives has been seen */
 };
 
 static bool must_leave(const struct search *search)
@@ -58,7 +59,7 @@ static void offer_finished(const struct search *search, const struct lattice *la
 static void combine_news(struct search *search)
 {
     if (search->incumbent->combined_version != search->hunt->pool->version)
-        incumbent_improve(search->incumbent, (int64_t)search->width * COMBINE_PER_WIDTH / 8);
+        incumbent_improve(search->incumbent, (int64_t)search->width * COMBINE_PER_WIDTH / 8, false);
 }
 
 /* Whether to build another level. If not, a lattice that has open nodes counts as cut. */
@@ -95,7 +96,9 @@ static bool pass_over_rules(struct search *search)
         if (goes_deeper(search, lattice, LEVELS_PAST_CUT)) {
             lattice_advance(lattice);
             offer_finished(search, lattice);
-            conjoiner_collect(conjoiner);
+            if (program_is_component(search->hunt->language,
+                                     (const struct program *)search->single->data))
+                conjoiner_collect(conjoiner);
         } else if (search->incumbent->selection->len > 0) {
             length = MIN(length + 1, max_body);
         }
@@ -120,14 +123,20 @@ static bool pass_over_programs(struct search *search, uint32_t width)
     return end_pass(search, lattice);
 }
 
-/* Recursion usually explains all the positives at once, and such programs are few. */
+/* Recursion usually explains all the positives at once, and small programs that do so are few.
+ * Looks at them size by size, for as long as the width suffices. */
 static void pass_over_whole_programs(struct search *search)
 {
     struct bounds *bounds = &search->hunt->bounds;
     uint32_t positives = search->hunt->sample->positive_count;
     bounds->least_positives = bounds->noisy ? positives / 2 : positives;
-    search->whole_done = pass_over_programs(search, search->width * GROWTH);
-    bounds->least_positives = 0;
+    while (search->whole_size < MIN(bounds->best, PROGRAM_MAX_LITERALS)) {
+        bounds->most_size = search->whole_size;
+        if (!pass_over_programs(search, search->width * WHOLE_WIDTHS))
+            break;
+        search->whole_size++;
+    }
+    bounds->least_positives = bounds->most_size = 0;
 }
 
 static uint32_t count_branching(const struct language *language)
@@ -141,18 +150,15 @@ static uint32_t count_branching(const struct language *language)
 static bool pass_over_all(struct search *search)
 {
     uint32_t branching = count_branching(search->hunt->language);
+    if (search->outlines->len > 0)
+        pass_over_whole_programs(search);
     bool complete = pass_over_rules(search);
-    if (search->outlines->len > 0) {
-        if (!search->whole_done) {
-            pass_over_whole_programs(search);
-            if (search->whole_done)
-                complete = pass_over_rules(search);
-        }
-        complete &= pass_over_programs(search, search->width * (search->whole_done ? GROWTH : 1));
-    }
+    if (search->outlines->len > 0)
+        complete &= pass_over_programs(search, search->width * GROWTH);
     if (count_branching(search->hunt->language) == branching)
         return complete;
-    return search->whole_done = false;
+    search->whole_size = SMALLEST_PROGRAM;
+    return false;
 }
 
 /* One round. Returns whether the selection is now proved the best for the sample. */
@@ -168,29 +174,35 @@ static bool advance(struct search *search)
     bool complete = pass_over_all(search), unbeaten = false;
     if (must_leave(search))
         return false;
-    bool decided = complete && incumbent_challenge(incumbent, budget, &unbeaten);
-    if (unbeaten)
-        return true;
-    decided &= incumbent_improve(incumbent, budget);
+    bool decided = false;
+    int64_t most = search->max_width ? budget : INT64_MAX / GROWTH / GROWTH;
+    for (; complete && !decided && budget <= most && !must_leave(search); budget *= GROWTH) {
+        decided = incumbent_challenge(incumbent, budget * GROWTH, &unbeaten);
+        if (unbeaten)
+            return true;
+        incumbent_improve(incumbent, decided ? budget * GROWTH : budget / GROWTH, true);
+    }
+    if (!complete)
+        incumbent_improve(incumbent, budget, false);
     bool improved = search->hunt->bounds.best < before;
     if (!decided)
-        search->width = MIN(search->width * (improved ? 2 : GROWTH), MAX_WIDTH);
+        search->width = MIN(search->width * (improved ? 2 : 2 * GROWTH), MAX_WIDTH);
     else if (!improved)
         incumbent->generosity *= 1.25;
     return false;
 }
 
-static enum search_end run(struct search *search, uint32_t max_width)
+static enum search_end run(struct search *search)
 {
     while (!stop_due(search->hunt->stop)) {
-        if (search->full || (max_width && search->width > max_width))
+        if (search->full || (search->max_width && search->width > search->max_width))
             return SEARCH_TOO_LARGE;
         bool proved = advance(search);
         if (!proved && !search->incumbent->outdated)
             continue;
         if (!incumbent_enlarge(search->incumbent))
             return search->abridged ? SEARCH_TOO_LARGE : SEARCH_OPTIMAL;
-        search->whole_done = false;
+        search->whole_size = SMALLEST_PROGRAM;
     }
     return SEARCH_STOPPED;
 }
@@ -201,6 +213,8 @@ struct search_result ilp_search(const struct language *language,
     struct search_result result = {0};
     struct search search = {.incumbent = incumbent_create(language, options, &result),
                             .width = FIRST_WIDTH,
+                            .max_width = options->max_width,
+                            .whole_size = SMALLEST_PROGRAM,
                             .abridged = language->abridged};
     search.hunt = &search.incumbent->hunt;
     g_autoptr(GArray) single = search.single = g_array_new(false, false, sizeof(struct program));
@@ -208,13 +222,13 @@ struct search_result ilp_search(const struct language *language,
     g_autoptr(GArray) outlines = search.outlines =
         refine_outlines(language, MAX_OUTLINES, &search.abridged);
 
-    result.end = run(&search, options->max_width);
+    result.end = run(&search);
     if (result.end == SEARCH_OPTIMAL && options->noisy) {
         /* Rules that each cost more than they save can still pay if they share their negatives.
-         * There are far more of those, so they get only a short search. */
+         * There are far more of those, so they are tried only if the task has been easy. */
         search.hunt->bounds.thrifty = false;
-        search.width = FIRST_WIDTH;
-        if (run(&search, UNTHRIFTY_WIDTH) != SEARCH_OPTIMAL)
+        search.max_width = UNTHRIFTY_WIDTH;
+        if (run(&search) != SEARCH_OPTIMAL)
             result.end = SEARCH_OPTIMAL_THRIFTY;
     }
     incumbent_destroy(search.incumbent);
