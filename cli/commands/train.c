@@ -120,6 +120,8 @@ static bool print_scores(const struct train_request *request, const struct split
     g_autoptr(Facts) truth =
         facts_select(dataset_truth(request->dataset), split->held_out, split->held_out_count);
     g_autoptr(Facts) predicted = facts_create(truth->schema);
+    if (perceiver)
+        perceiver_use_cache(perceiver, cache);
     if (!perceiver || !perceiver_run_dataset(perceiver, request->dataset, split->held_out,
                                              split->held_out_count, predicted, error))
         return false;

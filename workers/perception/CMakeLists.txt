@@ -1,1 +1,1 @@
-groundwork_library(perception USES gw_data gw_nn)
+groundwork_library(perception USES gw_backbones gw_data gw_nn)

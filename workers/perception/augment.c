@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "workers/perception/concepts.h"
+
 /* Resampling blurs, and images are perceived unblurred, so this share of the views is only moved
  * by whole pixels. */
 #define SHARP_SHARE 0.25f
@@ -74,6 +76,8 @@ struct nn_sample augment_draw(const struct recipe *recipe, uint32_t image, struc
 {
     struct nn_sample sample = augment_none(recipe, image, false);
     sample.key = rng_next(rng);
+    if (*recipe->backbone) /* stored features cannot be moved */
+        return sample;
     draw_geometry(recipe, rng, &sample);
     draw_colours(recipe, rng, &sample);
     draw_patches(recipe, rng, &sample);
@@ -112,10 +116,7 @@ void augment_targets(const struct model *model, struct object_list objects,
         bool hidden = is_painted_over(sample, target[0] * extents[0], target[1] * extents[1]);
         target[NN_HEAD_PRESENCE * heads->stride] =
             row[OBJECT_PRESENCE] == 1 && inside > EDGE && !hidden;
-        for (int head = NN_HEAD_FIRST_CONCEPT; head < heads->count; head++)
-            memcpy(target + head * heads->stride,
-                   row + model->schema->concepts[model->network.concepts[head]].column,
-                   sizeof(float) * heads->widths[head]);
+        concepts_to_target(model, CONCEPT_OF_OBJECT, row, NULL, target);
         sample->target_count++;
     }
 }

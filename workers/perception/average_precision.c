@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "workers/perception/pairing.h"
+
 struct guess {
     float presence;
     uint32_t scene;
@@ -18,19 +20,6 @@ static int surest_first(const void *a, const void *b)
     return p->scene != q->scene ? (p->scene < q->scene ? -1 : 1) : p->object - q->object;
 }
 
-static bool same_values(const struct schema *schema, const float *actual, const float *row)
-{
-    for (int c = 0; c < schema->concept_count; c++) {
-        const struct schema_concept *entry = &schema->concepts[c];
-        if (entry->kind != CONCEPT_CATEGORICAL || entry->scope != CONCEPT_OF_OBJECT)
-            continue;
-        int value = facts_value(entry, actual);
-        if (value >= 0 && value != facts_value(entry, row))
-            return false;
-    }
-    return true;
-}
-
 /* Claims the nearest unclaimed object that the row describes, if there is one. */
 static bool claim(const struct facts *truth, size_t scene, const float *row, int position,
                   float reach, uint64_t *claimed)
@@ -42,7 +31,8 @@ static bool claim(const struct facts *truth, size_t scene, const float *row, int
                              ? 0
                              : hypotf(actual[column + POSITION_X] - row[column + POSITION_X],
                                       actual[column + POSITION_Y] - row[column + POSITION_Y]);
-        if (!(*claimed >> i & 1) && distance < reach && same_values(truth->schema, actual, row)) {
+        if (!(*claimed >> i & 1) && distance < reach &&
+            pairing_values_agree(truth->schema, CONCEPT_OF_OBJECT, actual, row)) {
             nearest = i;
             reach = distance;
         }

@@ -1,4 +1,4 @@
-/* A checkpoint is a safetensors file of the optimiser's blocks, the temperatures and the current
+/* A checkpoint is a safetensors file of the optimiser's blocks, the scales and the current
  * lesson, with the counters as metadata. It does not depend on the device or the ranks. */
 #include <string.h>
 
@@ -9,6 +9,8 @@ static const char *const block_names[] = {[NN_WEIGHTS] = "weights",
                                           [NN_AVERAGE] = "average",
                                           [NN_MOMENT] = "moment",
                                           [NN_VARIANCE] = "variance"};
+
+enum { SCALES = 2 * (SCHEMA_MAX_CONCEPTS + 1) };
 
 #define COUNTERS "{ss sI sf sI sI sI sI}"
 
@@ -23,7 +25,7 @@ bool checkpoint_save(const struct trainer *trainer, GError **error)
             return false;
         tensor_file_add(file, block_names[block], (int[]){(int)count, 0}, values);
     }
-    tensor_file_add(file, "temperatures", (int[]){NN_MAX_HEADS, 0}, trainer->model->temperatures);
+    tensor_file_add(file, "scales", (int[]){SCALES, 0}, (const float *)trainer->model->scales);
     tensor_file_add(file, "lesson", (int[]){(int)feed->lesson_size, 0}, feed->lesson);
     tensor_file_add_note(
         file, "groundwork_checkpoint",
@@ -61,8 +63,7 @@ static bool restore(struct trainer *trainer, const struct tensor_file *file, GEr
         if (!tensor_file_get(file, block_names[block], values, count, error) ||
             !nn_write(trainer->engine, (enum nn_block)block, values, error))
             return false;
-    return tensor_file_get(file, "temperatures", trainer->model->temperatures, NN_MAX_HEADS,
-                           error) &&
+    return tensor_file_get(file, "scales", (float *)trainer->model->scales, SCALES, error) &&
            tensor_file_get(file, "lesson", feed->lesson, feed->lesson_size, error);
 }
 

@@ -1,11 +1,15 @@
 #include "workers/perception/feed.h"
 
+#include <string.h>
+
 #include "workers/perception/augment.h"
+#include "workers/perception/concepts.h"
 #include "workers/perception/schedule.h"
 #include "workers/perception/teacher.h"
 
-struct feed *feed_create(const struct model *model, const struct facts *labels, size_t pool,
-                         uint64_t seed, const struct group *group, GError **error)
+struct feed *feed_create(const struct model *model, const struct facts *labels,
+                         const bool *has_objects, size_t pool, uint64_t seed,
+                         const struct group *group, GError **error)
 {
     const struct nn_graph *graph = &model->network.graph;
     int batch = model->recipe.batch, grains = (batch + NN_GRAIN - 1) / NN_GRAIN;
@@ -19,12 +23,14 @@ struct feed *feed_create(const struct model *model, const struct facts *labels, 
     *feed = (struct feed){
         .model = model,
         .labels = labels,
+        .has_objects = has_objects,
+        .weights = concepts_weigh(labels, model->recipe.balance),
         .group = group,
         .seed = seed,
         .unlabelled = (uint32_t)(pool - labels->scene_count),
         .first = grains * rank / ranks * NN_GRAIN,
         .lesson_number = -1,
-        .lesson_size = (size_t)FEED_LESSON * model->network.slots * model->schema->object_width,
+        .lesson_size = FEED_LESSON * teacher_label_size(model),
         .labelled_deck = {seed, 0},
         .pool_deck = {seed, 1},
         .lesson_deck = {seed, 2},
@@ -44,6 +50,7 @@ void feed_destroy(struct feed *feed)
     deck_clear(&feed->labelled_deck);
     deck_clear(&feed->pool_deck);
     deck_clear(&feed->lesson_deck);
+    g_free(feed->weights);
     g_free(feed->lesson);
     g_free(feed->samples);
     g_free(feed->targets);
@@ -70,6 +77,7 @@ struct draw {
     uint32_t image;
     bool has_objects;
     struct object_list objects;
+    const float *whole; /* the image's own row, or NULL */
 };
 
 static bool draw_taught(struct feed *feed, struct nn_engine *engine, struct draw *draw,
@@ -87,8 +95,11 @@ static bool draw_taught(struct feed *feed, struct nn_engine *engine, struct draw
         return false;
     feed->lesson_number = number;
     uint32_t card = deck_card(&feed->lesson_deck, size, n);
-    const float *rows = feed->lesson + card * (feed->lesson_size / FEED_LESSON);
-    *draw = (struct draw){feed->lesson_images[card], true, {rows, model->network.slots}};
+    const float *rows = feed->lesson + card * teacher_label_size(model);
+    *draw = (struct draw){feed->lesson_images[card],
+                          true,
+                          {rows, model->network.slots},
+                          rows + model->network.slots * model->schema->object_width};
     return true;
 }
 
@@ -102,9 +113,15 @@ static void build_sample(struct feed *feed, int index, struct draw draw, struct 
     sample->weight = 1 / (float)recipe->batch;
     sample->label_weight = draw.has_objects;
     sample->kl_weight = schedule_kl_weight(recipe, share);
-    augment_targets(feed->model, draw.objects, sample,
-                    feed->targets +
-                        (size_t)index * graph->max_targets * nn_target_width(&graph->heads));
+    float *targets =
+        feed->targets + (size_t)index * graph->max_targets * nn_target_width(&graph->heads);
+    const struct network *network = &feed->model->network;
+    if (network->predictions != NN_NONE)
+        augment_targets(feed->model, draw.objects, sample, targets);
+    targets += network->whole_target;
+    memset(targets, 0, sizeof *targets * nn_target_width(&network->whole_heads));
+    if (draw.whole)
+        concepts_to_target(feed->model, CONCEPT_OF_IMAGE, draw.whole, feed->weights, targets);
 }
 
 bool feed_next(struct feed *feed, struct nn_engine *engine, int64_t step, double share,
@@ -118,7 +135,8 @@ bool feed_next(struct feed *feed, struct nn_engine *engine, int64_t step, double
         if (floor((n + 1) * rate) == floor(n * rate)) {
             uint32_t usable = (uint32_t)(feed->labels->scene_count - withheld);
             draw.image = deck_card(&feed->labelled_deck, usable, feed->labelled_drawn++);
-            draw.has_objects = true;
+            draw.has_objects = feed->has_objects[draw.image];
+            draw.whole = facts_image(feed->labels, draw.image);
             draw.objects = objects_of(feed->labels, draw.image);
         } else if (recipe->unlabelled == UNLABELLED_RECONSTRUCT) {
             draw.image = unlabelled_image(feed, feed->unlabelled_drawn++);

@@ -16,6 +16,8 @@ enum { FEED_LESSON = 256 }; /* the most unlabelled images that are labelled at a
 struct feed {
     const struct model *model;
     const struct facts *labels; /* of the labelled images, and of no others */
+    const bool *has_objects;    /* for each of them: whether its objects are annotated */
+    float *weights;             /* see concepts_weigh */
     const struct group *group;
     uint64_t seed;
     uint32_t unlabelled;
@@ -34,8 +36,9 @@ struct feed {
 };
 
 /* Borrows its arguments. Fails if the batch cannot be shared out among the ranks. */
-struct feed *feed_create(const struct model *model, const struct facts *labels, size_t pool,
-                         uint64_t seed, const struct group *group, GError **error);
+struct feed *feed_create(const struct model *model, const struct facts *labels,
+                         const bool *has_objects, size_t pool, uint64_t seed,
+                         const struct group *group, GError **error);
 void feed_destroy(struct feed *feed); /* accepts NULL */
 
 /* Makes the batch of one step, leaving out the last `withheld` labelled images. When a new lesson

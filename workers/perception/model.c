@@ -13,12 +13,17 @@ static struct model *create_blank(const struct recipe *recipe, const struct sche
     g_autoptr(Model) model = g_new0(struct model, 1);
     model->recipe = *recipe;
     model->schema = schema_ref(schema);
-    if (!network_build(recipe, schema, &model->network, error))
+    struct backbone_options options = {{recipe->width, recipe->height}, recipe->backbone_grid};
+    if (*recipe->backbone && !(model->backbone = backbone_open(recipe->backbone, options, error)))
+        return NULL;
+    struct backbone_shape features =
+        model->backbone ? backbone_shape(model->backbone) : (struct backbone_shape){0};
+    if (!network_build(recipe, schema, features, &model->network, error))
         return NULL;
     model->weights = g_new0(float, model->network.graph.parameter_count);
     model->world = g_new0(float, world_size(schema));
-    for (int head = 0; head < NN_MAX_HEADS; head++)
-        model->temperatures[head] = 1;
+    for (int c = 0; c <= schema->concept_count; c++)
+        model->scales[c].spread = 1;
     return g_steal_pointer(&model);
 }
 
@@ -35,6 +40,7 @@ void model_destroy(struct model *model)
 {
     if (!model)
         return;
+    backbone_close(model->backbone);
     schema_unref(model->schema);
     g_free(model->weights);
     g_free(model->world);
@@ -60,7 +66,7 @@ static GArray *list_parts(const struct model *model)
         g_snprintf(pair[1].name, sizeof pair[1].name, "%s.bias", l->name);
         g_array_append_vals(parts, pair, 2);
     }
-    struct part rest[] = {{"temperatures", {graph->heads.count}, (float *)model->temperatures},
+    struct part rest[] = {{"scales", {model->schema->concept_count + 1, 2}, (float *)model->scales},
                           {"world", {(int)world_size(model->schema)}, model->world}};
     return g_array_append_vals(parts, rest, rest[1].shape[0] ? 2 : 1);
 }
@@ -72,6 +78,8 @@ bool model_save(const struct model *model, const char *path, GError **error)
     tensor_file_add_note(file, "groundwork_model", json_integer(MODEL_FORMAT));
     tensor_file_add_note(file, "schema", schema_to_json(model->schema));
     tensor_file_add_note(file, "settings", settings_dump(recipe_settings, &model->recipe));
+    if (model->backbone)
+        tensor_file_add_note(file, "backbone", json_string(backbone_hash(model->backbone).text));
     for (guint i = 0; i < parts->len; i++) {
         const struct part *part = &g_array_index(parts, struct part, i);
         tensor_file_add(file, part->name, part->shape, part->values);
@@ -113,6 +121,13 @@ static struct model *read_model(const struct tensor_file *file, GError **error)
     g_autoptr(Model) model = create_blank(&recipe, schema, error);
     if (!model)
         return NULL;
+    g_autoptr(json_t) trained_on = tensor_file_note(file, "backbone");
+    if (model->backbone &&
+        g_strcmp0(json_string_value(trained_on), backbone_hash(model->backbone).text) != 0) {
+        error_input(error, "the weights of %s are not those that the model was trained on",
+                    recipe.backbone);
+        return NULL;
+    }
     g_autoptr(GArray) parts = list_parts(model);
     for (guint i = 0; i < parts->len; i++)
         if (!read_part(file, &g_array_index(parts, struct part, i), error))
@@ -149,7 +164,7 @@ bool model_adopt(struct model *model, const struct model *source, GError **error
         if (!same_concepts && network_is_head(layer))
             continue;
         const struct nn_layer *from = find_like(&source->network.graph, layer);
-        if (!from && i < graph->inference_ops)
+        if (!from && i < graph->inference_ops && !network_is_head(layer))
             return error_input(error,
                                "its network has no layer '%s' of the size that these "
                                "settings ask for",

@@ -4,7 +4,7 @@
 
 #include "workers/nn/build.h"
 #include "workers/nn/ops/pick.h"
-#include "workers/perception/stack.h"
+#include "workers/perception/layers.h"
 
 /* In cells of the feature map. */
 #define SAME_CENTRE 0.7f
@@ -13,208 +13,295 @@
 #define MATCH_GATE 2.0f
 enum { ATTENTION_REACH = 2 };
 
-/* Gains of the initial weights. Branches that add to a running sum start small, which stands in
- * for normalisation. */
-#define GAIN_RELU 1.414f
-#define GAIN_BRANCH 0.5f
-#define GAIN_OUTPUT 0.1f
-
 struct builder {
     const struct recipe *recipe;
+    struct backbone_shape stored;
     struct network *network;
     struct nn_graph *graph;
+    struct layers layers;
+    struct stack encoder, decoder;
+    bool has_objects;
+    /* Tensors, or NN_NONE. */
+    int view, heat, inputs, slots, global, slot_latents, whole_latents;
 };
 
 static int channels_of(const struct builder *b, int tensor)
 {
-    return b->graph->tensors[tensor].shape.channels;
+    return layers_shape(b->layers, tensor).channels;
 }
 
-/* Applies the layer of this name, adding it first if this is its first use. */
-static int apply(const struct builder *b, const char *name, struct nn_layer layer,
-                 struct nn_conv conv, int x, int residual)
+static int stored_map(const struct builder *b, double dropout)
 {
-    conv.layer = 0;
-    while (conv.layer < b->graph->layer_count &&
-           strcmp(b->graph->layers[conv.layer].name, name) != 0)
-        conv.layer++;
-    if (conv.layer == b->graph->layer_count) {
-        g_strlcpy(layer.name, name, sizeof layer.name);
-        layer.inputs = channels_of(b, x);
-        layer.muon = b->recipe->optimiser == OPTIMISER_MUON && layer.blocks <= 1 &&
-                     MIN(layer.inputs, layer.outputs) >= 16;
-        conv.layer = nn_add_layer(b->graph, layer);
-    }
-    return nn_conv(b->graph, x, residual, conv);
-}
-
-static int linear(const struct builder *b, const char *name, int x, int outputs, float gain,
-                  int residual)
-{
-    struct nn_layer layer = {.kernel = 1, .outputs = outputs, .gain = gain};
-    return apply(b, name, layer, (struct nn_conv){.stride = 1}, x, residual);
-}
-
-static int hidden(const struct builder *b, const char *name, int x, int outputs)
-{
-    struct nn_layer layer = {.kernel = 1, .outputs = outputs, .gain = GAIN_RELU};
-    return apply(b, name, layer, (struct nn_conv){.stride = 1, .relu = true}, x, NN_NONE);
-}
-
-/* A separate linear layer for each head. */
-static int per_head(const struct builder *b, const char *name, int x, int outputs, float gain)
-{
-    int heads = b->graph->heads.count;
-    struct nn_layer layer = {
-        .kernel = 1, .outputs = heads * outputs, .blocks = heads, .gain = gain};
-    return apply(b, name, layer, (struct nn_conv){.stride = 1}, x, NN_NONE);
-}
-
-static int convolve(const struct builder *b, const char *prefix, const char *text, int x,
-                    bool ends_linear)
-{
-    struct stack stack;
-    bool parsed = stack_parse(prefix, text, &stack, NULL);
-    g_assert(parsed); /* recipe_load has checked it */
-    for (int i = 0; i < stack.count; i++) {
-        const struct stack_layer *spec = &stack.layers[i];
-        g_autofree char *name = g_strdup_printf("%s.%d", prefix, i);
-        bool relu = !ends_linear || i < stack.count - 1;
-        struct nn_layer layer = {
-            .kernel = spec->kernel,
-            .outputs = spec->channels,
-            .gain = spec->residual || !relu ? GAIN_BRANCH : GAIN_RELU,
-        };
-        struct nn_conv conv = {.stride = spec->stride, .pad = spec->pad, .relu = relu};
-        x = apply(b, name, layer, conv, x, spec->residual ? x : NN_NONE);
-    }
-    return x;
+    struct nn_shape shape = {1, b->stored.rows, b->stored.columns, b->stored.channels};
+    return nn_stored(b->graph, shape, b->stored.channels, (float)dropout);
 }
 
 static int embed_positions(const struct builder *b, int features)
 {
-    struct nn_shape map = b->graph->tensors[features].shape;
+    struct nn_shape map = layers_shape(b->layers, features);
     int grid = nn_grid(b->graph, map.height, map.width);
-    int x = nn_norm(b->graph, linear(b, "positions.grid", grid, map.channels, 1, features));
-    x = hidden(b, "positions.hidden", x, map.channels);
-    return linear(b, "positions.out", x, map.channels, 1, NN_NONE);
+    int x = layers_linear(b->layers, "positions.grid", grid, map.channels, 1, features);
+    x = layers_hidden(b->layers, "positions.hidden", nn_norm(b->graph, x), map.channels, NN_NONE);
+    return layers_linear(b->layers, "positions.out", x, map.channels, 1, NN_NONE);
 }
 
-static int random_slots(const struct builder *b, int channels)
+/* Makes the map that slots attend to, and for anchored slots the heat map. */
+static void encode(struct builder *b, bool anchored)
 {
-    /* One block a channel makes the layer a learned mean and deviation. */
-    struct nn_layer layer = {.kernel = 1, .outputs = channels, .blocks = channels, .gain = 1};
-    int noise = nn_noise(b->graph, (struct nn_shape){1, 1, b->recipe->slots, channels});
-    return apply(b, "slots.start", layer, (struct nn_conv){.stride = 1}, noise, NN_NONE);
+    const struct recipe *recipe = b->recipe;
+    int x = *recipe->backbone ? stored_map(b, recipe->dropout)
+                              : (b->view = nn_view(b->graph, recipe->fold));
+    x = layers_stack(b->layers, "encoder", &b->encoder, x, false);
+    if (anchored)
+        b->heat = layers_linear(b->layers, "heat", x, HEAT_CHANNELS, GAIN_OUTPUT, NN_NONE);
+    b->inputs = nn_norm(b->graph, recipe->position_embedding ? embed_positions(b, x) : x);
 }
 
-static int refine_slots(const struct builder *b, int inputs, int slots)
+static int start_slots(const struct builder *b)
+{
+    struct network *network = b->network;
+    struct nn_shape map = layers_shape(b->layers, b->inputs);
+    if (b->heat != NN_NONE) {
+        network->cells[0] = (float)map.width;
+        network->cells[1] = (float)map.height;
+        return nn_pick(b->graph, b->heat, b->inputs, network->slots, SAME_CENTRE,
+                       &network->anchors);
+    }
+    /* One block a channel makes the layer a learned mean and deviation. */
+    int noise = nn_noise(b->graph, (struct nn_shape){1, 1, network->slots, map.channels});
+    return layers_blocks(b->layers, "slots.start", noise, map.channels, 1, 1);
+}
+
+static int refine_slots(const struct builder *b, int slots)
 {
     struct nn_graph *graph = b->graph;
-    int channels = channels_of(b, slots);
-    int queries = linear(b, "slots.query", nn_norm(graph, slots), channels, GAIN_BRANCH, NN_NONE);
-    int updates =
-        nn_attend(graph, inputs, queries, b->network->anchors, ATTENTION_REACH, ATTENTION_SPREAD);
-    int update_gates = linear(b, "slots.gru_update", updates, 3 * channels, GAIN_BRANCH, NN_NONE);
-    int state_gates = linear(b, "slots.gru_state", slots, 3 * channels, GAIN_BRANCH, NN_NONE);
+    struct layers layers = b->layers;
+    int width = channels_of(b, slots);
+    int queries =
+        layers_linear(layers, "slots.query", nn_norm(graph, slots), width, GAIN_BRANCH, NN_NONE);
+    int updates = nn_attend(graph, b->inputs, queries, b->network->anchors, ATTENTION_REACH,
+                            ATTENTION_SPREAD);
+    int update_gates =
+        layers_linear(layers, "slots.gru_update", updates, 3 * width, GAIN_BRANCH, NN_NONE);
+    int state_gates =
+        layers_linear(layers, "slots.gru_state", slots, 3 * width, GAIN_BRANCH, NN_NONE);
     slots = nn_gru(graph, update_gates, state_gates, slots);
-    int branch = hidden(b, "slots.hidden", nn_norm(graph, slots), b->recipe->slot_hidden);
-    return linear(b, "slots.out", branch, channels, GAIN_BRANCH, slots);
+    int branch = layers_hidden(layers, "slots.hidden", nn_norm(graph, slots),
+                               b->recipe->slot_hidden, NN_NONE);
+    return layers_linear(layers, "slots.out", branch, width, GAIN_BRANCH, slots);
 }
 
-static void add_losses(const struct builder *b, int view, int heat, int latents)
+static int stored_global(const struct builder *b)
+{
+    struct nn_shape shape = {1, 1, 1, b->stored.channels};
+    return nn_stored(b->graph, shape, 0, (float)b->recipe->dropout);
+}
+
+/* Everything below the heads. An architecture without slots has one: the whole image. */
+static void build_trunk(struct builder *b)
+{
+    const struct recipe *recipe = b->recipe;
+    b->network->slots = 1;
+    if (recipe->architecture == ARCHITECTURE_DINOV2) {
+        b->slots = stored_global(b);
+    } else if (recipe->architecture == ARCHITECTURE_GLOBAL_VAE) {
+        encode(b, false);
+        b->slots = nn_norm(b->graph, nn_mean(b->graph, b->inputs));
+    } else {
+        /* Without annotated objects, nothing could teach a heat map. */
+        encode(b, recipe->slot_start == START_ANCHORED && b->has_objects);
+        b->network->slots = recipe->slots;
+        b->slots = start_slots(b);
+        for (int i = 0; i < recipe->iterations; i++)
+            b->slots = refine_slots(b, b->slots);
+        if (recipe->global_slot && b->network->whole_heads.count > 0)
+            b->global = *recipe->backbone ? stored_global(b)
+                                          : nn_norm(b->graph, nn_mean(b->graph, b->inputs));
+    }
+}
+
+static int head_input(const struct builder *b, int x)
+{
+    return b->recipe->train_layers == TRAIN_HEADS ? nn_freeze(b->graph, x) : x;
+}
+
+/* For each head a two-layer MLP, a latent and a linear predictor; or with no hidden width, only the
+ * predictor. `extra`, a second input, may be NN_NONE. */
+static int predict(const struct builder *b, const char *prefix, const struct nn_heads *heads, int x,
+                   int extra, int *latents)
+{
+    const struct recipe *recipe = b->recipe;
+    g_autofree char *global = g_strconcat(prefix, ".global", NULL);
+    g_autofree char *hidden = g_strconcat(prefix, ".hidden", NULL);
+    g_autofree char *moments = g_strconcat(prefix, ".moments", NULL);
+    g_autofree char *predictor = g_strconcat(prefix, ".predictor", NULL);
+    bool deep = recipe->head_hidden > 0;
+    int width = heads->count * (deep ? recipe->head_hidden : heads->stride);
+    if (extra != NN_NONE)
+        extra = layers_linear(b->layers, global, head_input(b, extra), width,
+                              deep ? 1 : GAIN_OUTPUT, NN_NONE);
+    *latents = x = head_input(b, x);
+    if (!deep)
+        return layers_linear(b->layers, predictor, x, width, GAIN_OUTPUT, extra);
+    x = layers_hidden(b->layers, hidden, x, width, extra);
+    x = layers_blocks(b->layers, moments, x, heads->count, 2 * recipe->latent, GAIN_BRANCH);
+    *latents = nn_sample(b->graph, x, recipe->latent);
+    return layers_blocks(b->layers, predictor, *latents, heads->count, heads->stride, GAIN_BRANCH);
+}
+
+static void build_heads(struct builder *b)
+{
+    struct network *network = b->network;
+    b->slot_latents = b->slots;
+    if (b->has_objects)
+        network->predictions =
+            predict(b, "heads", &b->graph->heads, b->slots, NN_NONE, &b->slot_latents);
+    if (network->whole_heads.count > 0) {
+        int pooled = network->slots > 1 ? nn_mean(b->graph, b->slots) : b->slots;
+        network->whole =
+            predict(b, "heads.whole", &network->whole_heads, pooled, b->global, &b->whole_latents);
+    }
+}
+
+/* Slots that describe no annotated objects still pass through a latent on the way to the decoder.
+ */
+static int decoder_codes(const struct builder *b)
+{
+    const struct recipe *recipe = b->recipe;
+    int latents = b->slot_latents, whole = NN_NONE;
+    if (!b->has_objects) {
+        int width = recipe->decoder_channels;
+        latents = layers_linear(b->layers, "heads.free", latents, 2 * width, GAIN_BRANCH, NN_NONE);
+        latents = nn_sample(b->graph, latents, width);
+    }
+    if (b->whole_latents != NN_NONE && b->network->slots == 1)
+        whole = layers_linear(b->layers, "heads.whole.code", b->whole_latents,
+                              recipe->decoder_channels, 1, NN_NONE);
+    return layers_linear(b->layers, "heads.code", latents, recipe->decoder_channels, 1, whole);
+}
+
+/* On a backbone, the decoder rebuilds its features instead of pixels. */
+static void add_reconstruction(struct builder *b)
+{
+    const struct recipe *recipe = b->recipe;
+    /* The recipe's weight is for pixel values from 0 to 1. */
+    float unit = 1 / (255 * NETWORK_GAIN);
+    struct nn_op loss = {.kind = NN_IMAGE_LOSS,
+                         .image = {(float)recipe->image_weight * unit * unit, recipe->fold}};
+    struct nn_shape plane = recipe_decoder_plane(recipe);
+    if (*recipe->backbone) {
+        b->view = stored_map(b, 0);
+        plane = layers_shape(b->layers, b->view);
+        b->decoder.layers[b->decoder.count - 1].channels = plane.channels + 16;
+        loss.image.weight = (float)recipe->image_weight;
+        loss.image.fold = 0;
+    }
+    int planes =
+        nn_broadcast(b->graph, decoder_codes(b), b->network->anchors, plane.height, plane.width);
+    nn_loss(b->graph, loss, layers_stack(b->layers, "decoder", &b->decoder, planes, true), b->view);
+}
+
+static void add_losses(struct builder *b)
 {
     const struct recipe *recipe = b->recipe;
     const struct network *network = b->network;
+    struct nn_concept_loss how = {(float)recipe->smoothing,
+                                  recipe->concept_loss == CONCEPT_LOSS_HUBER};
     struct nn_op set = {.kind = NN_SET_LOSS,
-                        .set = {(float)recipe->concept_weight,
-                                (float)recipe->position_weight,
-                                (float)recipe->presence_weight,
-                                {network->cells[0], network->cells[1]},
-                                heat == NN_NONE ? 100 : MATCH_GATE,
-                                (float)recipe->smoothing,
-                                recipe->concept_loss == CONCEPT_LOSS_HUBER}};
-    nn_loss(b->graph, set, network->predictions, network->anchors);
-    if (heat != NN_NONE) {
-        struct nn_op loss = {.kind = NN_HEAT_LOSS,
-                             .heat = {(float)recipe->heat_weight, HEAT_SPREAD}};
-        nn_loss(b->graph, loss, heat, NN_NONE);
-    }
-    if (recipe->image_weight > 0) {
-        int codes = linear(b, "heads.code", latents, recipe->decoder_channels, 1, NN_NONE);
-        int planes = nn_broadcast(b->graph, codes, network->anchors,
-                                  MAX(1, recipe->height / recipe->decoder_shrink),
-                                  MAX(1, recipe->width / recipe->decoder_shrink));
-        /* The recipe's weight is for pixel values from 0 to 1. */
-        float unit = 1 / (255 * NETWORK_GAIN);
-        struct nn_op loss = {.kind = NN_IMAGE_LOSS,
-                             .image = {(float)recipe->image_weight * unit * unit, recipe->fold}};
-        nn_loss(b->graph, loss, convolve(b, "decoder", recipe->decoder, planes, true), view);
-    }
+                        .set = {.concepts = (float)recipe->concept_weight,
+                                .position = (float)recipe->position_weight,
+                                .presence = (float)recipe->presence_weight,
+                                .cells = {network->cells[0], network->cells[1]},
+                                .gate = b->heat == NN_NONE ? 100 : MATCH_GATE,
+                                .smoothing = how.smoothing,
+                                .huber = how.huber}};
+    struct nn_op heat = {.kind = NN_HEAT_LOSS, .heat = {(float)recipe->heat_weight, HEAT_SPREAD}};
+    struct nn_op whole = {
+        .kind = NN_WHOLE_LOSS,
+        .whole = {set.set.concepts, network->whole_target, how, network->whole_heads}};
+    bool whole_network = recipe->train_layers == TRAIN_ALL;
+    if (network->predictions != NN_NONE)
+        nn_loss(b->graph, set, network->predictions, network->anchors);
+    if (b->heat != NN_NONE && whole_network)
+        nn_loss(b->graph, heat, b->heat, NN_NONE);
+    if (network->whole != NN_NONE)
+        nn_loss(b->graph, whole, network->whole, NN_NONE);
+    if (recipe->image_weight > 0 && whole_network && recipe->architecture != ARCHITECTURE_DINOV2)
+        add_reconstruction(b);
 }
 
-static bool lay_out_heads(const struct schema *schema, struct network *network, GError **error)
+static bool lay_out_heads(struct builder *b, const struct schema *schema, GError **error)
 {
-    struct nn_heads *heads = &network->graph.heads;
-    *heads = (struct nn_heads){.count = NN_HEAD_FIRST_CONCEPT, .stride = 4, .widths = {2, 1}};
+    struct network *network = b->network;
+    struct nn_heads *of[] = {
+        [CONCEPT_OF_OBJECT] = &b->graph->heads, [CONCEPT_OF_IMAGE] = &network->whole_heads};
+    b->graph->heads =
+        (struct nn_heads){.count = NN_HEAD_FIRST_CONCEPT, .stride = 4, .widths = {2, 1}};
     for (int c = 0; c < schema->concept_count; c++) {
         const struct schema_concept *entry = &schema->concepts[c];
-        if (entry->scope != CONCEPT_OF_OBJECT || entry->kind == CONCEPT_NUMERIC)
-            return error_input(error,
-                               "concept '%s': only categorical concepts and positions of "
-                               "objects can be perceived",
-                               entry->name);
+        struct nn_heads *heads = of[entry->scope];
+        b->has_objects |= entry->scope == CONCEPT_OF_OBJECT;
         if (entry->kind == CONCEPT_POSITION)
             continue;
         if (heads->count == NN_MAX_HEADS)
-            return error_input(error, "at most %d categorical concepts can be perceived",
-                               NN_MAX_HEADS - NN_HEAD_FIRST_CONCEPT);
-        network->concepts[heads->count] = c;
-        heads->widths[heads->count++] = (int16_t)entry->width;
+            return error_input(error,
+                               "concept '%s': at most %d concepts of objects, and as many "
+                               "of whole images, can be perceived",
+                               entry->name, NN_MAX_HEADS - NN_HEAD_FIRST_CONCEPT);
+        network->columns[c] = heads->count;
+        heads->widths[heads->count++] =
+            (int16_t)(entry->kind == CONCEPT_NUMERIC ? NN_NUMERIC : entry->width);
         heads->stride = MAX(heads->stride, (entry->width + 3) / 4 * 4);
     }
+    for (int c = 0; c < schema->concept_count; c++) {
+        const struct schema_concept *entry = &schema->concepts[c];
+        network->columns[c] =
+            entry->kind == CONCEPT_POSITION ? -1 : network->columns[c] * of[entry->scope]->stride;
+    }
+    b->has_objects |= network->whole_heads.count == 0;
     return true;
 }
 
+/* The image's own target follows those of its objects, so it leaves room for as many as can be. */
+static void lay_out_targets(const struct builder *b)
+{
+    struct network *network = b->network;
+    int width = nn_target_width(&b->graph->heads), whole = nn_target_width(&network->whole_heads);
+    int objects = !b->has_objects ? 0
+                  : whole         ? NN_MAX_SLOTS
+                                  : CLAMP(b->recipe->slots + 4, 16, NN_MAX_SLOTS);
+    network->whole_target = objects * width;
+    b->graph->max_targets = objects + (whole + width - 1) / width;
+}
+
 bool network_build(const struct recipe *recipe, const struct schema *schema,
-                   struct network *network, GError **error)
+                   struct backbone_shape features, struct network *network, GError **error)
 {
     memset(network, 0, sizeof *network);
     struct nn_graph *graph = &network->graph;
-    const struct builder *b = &(struct builder){recipe, network, graph};
+    struct builder b = {.recipe = recipe,
+                        .stored = features,
+                        .network = network,
+                        .graph = graph,
+                        .layers = {graph, recipe->optimiser == OPTIMISER_MUON}};
+    b.view = b.heat = b.global = b.whole_latents = NN_NONE;
+    network->predictions = network->anchors = network->whole = NN_NONE;
+    network->cells[0] = network->cells[1] = 1;
     graph->image_width = recipe->width;
     graph->image_height = recipe->height;
-    graph->max_targets = MIN(MAX(16, recipe->slots + 4), NN_MAX_SLOTS);
-    network->slots = recipe->slots;
-    network->anchors = NN_NONE;
-    network->cells[0] = network->cells[1] = 1;
-    if (!lay_out_heads(schema, network, error))
+    struct nn_shape map = {1, features.rows, features.columns, features.channels};
+    if (*recipe->backbone)
+        graph->stored_features = (int)backbone_values(features);
+    if (!lay_out_heads(&b, schema, error) ||
+        !stack_parse("encoder", recipe->encoder, &b.encoder, error) ||
+        !stack_parse("decoder", recipe->decoder, &b.decoder, error) ||
+        (*recipe->backbone && !stack_fit("encoder", &b.encoder, &map, error)))
         return false;
-
-    int view = nn_view(graph, recipe->fold), heat = NN_NONE, slots;
-    int features = convolve(b, "encoder", recipe->encoder, view, false);
-    if (recipe->slot_start == START_ANCHORED)
-        heat = linear(b, "heat", features, HEAT_CHANNELS, GAIN_OUTPUT, NN_NONE);
-    int inputs =
-        nn_norm(graph, recipe->position_embedding ? embed_positions(b, features) : features);
-    if (recipe->slot_start == START_ANCHORED) {
-        slots = nn_pick(graph, heat, inputs, recipe->slots, SAME_CENTRE, &network->anchors);
-        network->cells[0] = (float)graph->tensors[heat].shape.width;
-        network->cells[1] = (float)graph->tensors[heat].shape.height;
-    } else {
-        slots = random_slots(b, channels_of(b, inputs));
-    }
-    for (int i = 0; i < recipe->iterations; i++)
-        slots = refine_slots(b, inputs, slots);
-
-    int heads = hidden(b, "heads.hidden", slots, graph->heads.count * recipe->head_hidden);
-    int moments = per_head(b, "heads.moments", heads, 2 * recipe->latent, GAIN_BRANCH);
-    int latents = nn_sample(graph, moments, recipe->latent);
-    network->predictions =
-        per_head(b, "heads.predictor", latents, graph->heads.stride, GAIN_BRANCH);
+    lay_out_targets(&b);
+    build_trunk(&b);
+    build_heads(&b);
     graph->inference_ops = graph->op_count;
-
-    add_losses(b, view, heat, latents);
+    add_losses(&b);
     if (graph->overflowed)
         return error_input(error, "the network is too large: use fewer layers or iterations");
     nn_graph_finish(graph);

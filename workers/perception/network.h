@@ -1,9 +1,11 @@
-/* SlotVAE as a graph: encoder, slot attention, a latent for each concept, predictors, decoder and
- * the composite loss. docs/perception.md describes it. */
+/* The perception architectures as graphs. SlotVAE is the whole chain: encoder, slot attention, a
+ * latent for each concept, predictors, decoder and the composite loss. The baselines leave parts
+ * out, or start from a frozen backbone's features. docs/perception.md describes them. */
 #ifndef WORKERS_PERCEPTION_NETWORK_H
 #define WORKERS_PERCEPTION_NETWORK_H
 
 #include "logic/schema.h"
+#include "workers/backbones/backbone.h"
 #include "workers/nn/graph.h"
 #include "workers/perception/recipe.h"
 
@@ -13,14 +15,20 @@
 
 struct network {
     struct nn_graph graph;
-    int predictions, anchors; /* tensors; no anchors when slots start at random */
+    /* Output tensors, each NN_NONE when the data or the architecture has no use for it. */
+    int predictions, anchors, whole;
     int slots;
-    float cells[2];             /* a predicted position is in units of 1 / cells of the image */
-    int concepts[NN_MAX_HEADS]; /* for each concept's head, its index in the schema */
+    float cells[2]; /* a predicted position is in units of 1 / cells of the image */
+    struct nn_heads whole_heads;
+    int whole_target; /* where the image's own target starts among its targets, in floats */
+    /* Where each concept's head starts in a slot's prediction or the whole image's; -1 for a
+     * position. */
+    int columns[SCHEMA_MAX_CONCEPTS];
 };
 
+/* `features` is the shape of the recipe's backbone, and is ignored without one. */
 bool network_build(const struct recipe *recipe, const struct schema *schema,
-                   struct network *network, GError **error);
+                   struct backbone_shape features, struct network *network, GError **error);
 
 /* True for the layers whose meaning depends on the schema. */
 bool network_is_head(const struct nn_layer *layer);

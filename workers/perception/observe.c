@@ -5,6 +5,7 @@
 
 #include "workers/nn/ops/pick.h"
 #include "workers/perception/augment.h"
+#include "workers/perception/concepts.h"
 #include "workers/perception/pairing.h"
 #include "workers/perception/world.h"
 
@@ -30,9 +31,7 @@ static struct object_list read_slots(const struct model *model, const float *pre
         }
         if (mirrored)
             row[OBJECT_X] = 1 - row[OBJECT_X];
-        for (int head = NN_HEAD_FIRST_CONCEPT; head < heads->count; head++)
-            memcpy(row + model->schema->concepts[network->concepts[head]].column,
-                   predicted + head * heads->stride, sizeof(float) * heads->widths[head]);
+        concepts_from_prediction(model, CONCEPT_OF_OBJECT, predicted, row);
         count += row[OBJECT_PRESENCE] >= FAINTEST;
     }
     return (struct object_list){rows, count};
@@ -61,26 +60,12 @@ static int combine(float *rows, int count, struct object_list other, int width)
     return count;
 }
 
-static void soften(float *logits, int count, float temperature)
-{
-    float top = logits[0], sum = 0;
-    for (int i = 1; i < count; i++)
-        top = MAX(top, logits[i]);
-    for (int i = 0; i < count; i++)
-        sum += logits[i] = expf((logits[i] - top) / temperature);
-    for (int i = 0; i < count; i++)
-        logits[i] /= sum;
-}
-
 static void finish_object(const struct model *model, float *row)
 {
-    const struct nn_heads *heads = &model->network.graph.heads;
     float presence[] = {logf(row[OBJECT_PRESENCE]), logf(MAX(1 - row[OBJECT_PRESENCE], 1e-7f))};
-    soften(presence, 2, model->temperatures[NN_HEAD_PRESENCE]);
+    concepts_soften(presence, 2, model->scales[model->schema->concept_count].spread);
     row[OBJECT_PRESENCE] = presence[0];
-    for (int head = NN_HEAD_FIRST_CONCEPT; head < heads->count; head++)
-        soften(row + model->schema->concepts[model->network.concepts[head]].column,
-               heads->widths[head], model->temperatures[head]);
+    concepts_finish(model, CONCEPT_OF_OBJECT, row);
     world_locate(model->schema, model->world, row);
 }
 
@@ -90,55 +75,87 @@ static int likeliest_first(const void *a, const void *b)
     return (p < q) - (p > q);
 }
 
-/* `rows` has room for three views' slots. */
-static void add_scene(const struct model *model, const float *predictions, const float *anchors,
-                      int views, float *rows, struct facts *facts)
+enum { OUTPUT_PREDICTIONS, OUTPUT_ANCHORS, OUTPUT_WHOLE, OUTPUTS };
+
+/* The network's outputs for a chunk of images, whose views are consecutive. */
+struct chunk {
+    int views;
+    float *values[OUTPUTS]; /* NULL for a tensor that the network lacks */
+    size_t sizes[OUTPUTS];  /* of one view */
+    float *rows;            /* room for three views' slots */
+};
+
+static float *output_of(const struct chunk *chunk, int output, size_t view)
+{
+    return chunk->values[output] ? chunk->values[output] + view * chunk->sizes[output] : NULL;
+}
+
+/* Leaves the objects in chunk->rows and returns their number. */
+static int find_objects(const struct model *model, const struct chunk *chunk, size_t view)
 {
     int slots = model->network.slots, width = model->schema->object_width;
-    memset(rows, 0, sizeof(float) * 3 * slots * width);
-    int count = read_slots(model, predictions, anchors, false, rows).count;
-    if (views > 1) {
-        predictions += slots * nn_target_width(&model->network.graph.heads);
-        anchors = anchors ? anchors + slots * ANCHOR_COLUMNS : NULL;
-        count =
-            combine(rows, count,
-                    read_slots(model, predictions, anchors, true, rows + 2 * slots * width), width);
+    float *rows = memset(chunk->rows, 0, sizeof(float) * 3 * slots * width);
+    int count = read_slots(model, output_of(chunk, OUTPUT_PREDICTIONS, view),
+                           output_of(chunk, OUTPUT_ANCHORS, view), false, rows)
+                    .count;
+    if (chunk->views > 1) {
+        struct object_list mirrored =
+            read_slots(model, output_of(chunk, OUTPUT_PREDICTIONS, view + 1),
+                       output_of(chunk, OUTPUT_ANCHORS, view + 1), true, rows + 2 * slots * width);
+        count = combine(rows, count, mirrored, width);
     }
     qsort(rows, count, sizeof(float) * width, likeliest_first);
     count = MIN(count, slots);
     for (int i = 0; i < count; i++)
         finish_object(model, rows + i * width);
+    return count;
+}
+
+static void add_scene(const struct model *model, const struct chunk *chunk, size_t view,
+                      struct facts *facts)
+{
+    int count = chunk->values[OUTPUT_PREDICTIONS] ? find_objects(model, chunk, view) : 0;
     size_t scene = facts_add_scene(facts, count);
-    memcpy(facts_object(facts, scene, 0), rows, sizeof(float) * count * width);
+    memcpy(facts_object(facts, scene, 0), chunk->rows,
+           sizeof(float) * count * model->schema->object_width);
+    float *whole = output_of(chunk, OUTPUT_WHOLE, view);
+    for (size_t i = 0; whole && chunk->views > 1 && i < chunk->sizes[OUTPUT_WHOLE]; i++)
+        whole[i] = (whole[i] + whole[i + chunk->sizes[OUTPUT_WHOLE]]) / 2;
+    if (whole)
+        concepts_from_prediction(model, CONCEPT_OF_IMAGE, whole, facts_image(facts, scene));
+    concepts_finish(model, CONCEPT_OF_IMAGE, facts_image(facts, scene));
 }
 
 bool observe(struct nn_engine *engine, const struct model *model, const uint32_t *images,
              size_t count, struct facts *facts, GError **error)
 {
     const struct network *network = &model->network;
-    int views = model->recipe.mirror ? model->recipe.views : 1;
-    bool anchored = network->anchors != NN_NONE;
-    size_t room = MIN(count, CHUNK) * views;
-    size_t prediction_size = (size_t)network->slots * nn_target_width(&network->graph.heads);
-    size_t anchor_size = (size_t)network->slots * ANCHOR_COLUMNS;
-    g_autofree struct nn_sample *samples = g_new(struct nn_sample, room);
-    g_autofree float *predictions = g_new(float, room *prediction_size);
-    g_autofree float *anchors = g_new(float, room *anchor_size);
+    const int tensors[OUTPUTS] = {network->predictions, network->anchors, network->whole};
     g_autofree float *rows = g_new(float, 3 * network->slots * model->schema->object_width);
-    const struct nn_output outputs[] = {{network->predictions, predictions},
-                                        {network->anchors, anchors}};
-    for (size_t first = 0; first < count; first += CHUNK) {
-        size_t taken = MIN(count - first, CHUNK) * views;
-        for (size_t i = 0; i < taken; i++) {
-            size_t place = first + i / views;
-            samples[i] =
-                augment_none(&model->recipe, images ? images[place] : (uint32_t)place, i % views);
+    struct chunk chunk = {model->recipe.mirror && !model->backbone ? model->recipe.views : 1,
+                          .rows = rows};
+    size_t room = MIN(count, CHUNK) * chunk.views;
+    g_autofree struct nn_sample *samples = g_new(struct nn_sample, room);
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
+    struct nn_output outputs[OUTPUTS];
+    for (int i = 0; i < OUTPUTS; i++)
+        if (tensors[i] != NN_NONE) {
+            chunk.sizes[i] = nn_size(network->graph.tensors[tensors[i]].shape);
+            chunk.values[i] = g_malloc_n(room, sizeof(float) * chunk.sizes[i]);
+            outputs[buffers->len] = (struct nn_output){tensors[i], chunk.values[i]};
+            g_ptr_array_add(buffers, chunk.values[i]);
         }
-        if (!nn_infer(engine, samples, taken, outputs, anchored ? 2 : 1, error))
+    for (size_t first = 0; first < count; first += CHUNK) {
+        size_t taken = MIN(count - first, CHUNK) * chunk.views;
+        for (size_t i = 0; i < taken; i++) {
+            size_t place = first + i / chunk.views;
+            samples[i] = augment_none(&model->recipe, images ? images[place] : (uint32_t)place,
+                                      i % chunk.views);
+        }
+        if (!nn_infer(engine, samples, taken, outputs, (int)buffers->len, error))
             return false;
-        for (size_t i = 0; i < taken; i += views)
-            add_scene(model, predictions + i * prediction_size,
-                      anchored ? anchors + i * anchor_size : NULL, views, rows, facts);
+        for (size_t view = 0; view < taken; view += chunk.views)
+            add_scene(model, &chunk, view, facts);
     }
     return true;
 }

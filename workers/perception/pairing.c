@@ -38,3 +38,17 @@ void pairing_find(struct object_list a, struct object_list b, int row_width, flo
             partners[i] = j;
     }
 }
+
+bool pairing_values_agree(const struct schema *schema, enum concept_scope scope,
+                          const float *actual, const float *row)
+{
+    for (int c = 0; c < schema->concept_count; c++) {
+        const struct schema_concept *entry = &schema->concepts[c];
+        if (entry->kind != CONCEPT_CATEGORICAL || entry->scope != scope)
+            continue;
+        int value = facts_value(entry, actual);
+        if (value >= 0 && value != facts_value(entry, row))
+            return false;
+    }
+    return true;
+}

@@ -1,4 +1,5 @@
-/* Which objects of two descriptions of one image are the same object, judged by place alone. */
+/* Which objects of two descriptions of one image are the same object; pairs are made by place,
+ * never by concepts. */
 #ifndef WORKERS_PERCEPTION_PAIRING_H
 #define WORKERS_PERCEPTION_PAIRING_H
 
@@ -22,5 +23,9 @@ static inline struct object_list objects_of(const struct facts *facts, size_t sc
  * presence of `least_presence` or more, and within `gate` of each other, are paired. */
 void pairing_find(struct object_list a, struct object_list b, int row_width, float least_presence,
                   float gate, int *partners);
+
+/* Whether `row` has every categorical value that `actual` is annotated with. */
+bool pairing_values_agree(const struct schema *schema, enum concept_scope scope,
+                          const float *actual, const float *row);
 
 #endif

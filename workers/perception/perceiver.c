@@ -1,5 +1,6 @@
 #include "workers/perception/perceiver.h"
 
+#include "workers/backbones/features.h"
 #include "workers/data/parallel.h"
 #include "workers/perception/observe.h"
 
@@ -12,6 +13,9 @@ struct perceiver {
     struct model *model;
     struct nn_engine *engine;
     int threads;
+    enum nn_device device;
+    char *cache;
+    bool backbone_started;
 };
 
 struct perceiver *perceiver_open(const char *model_path, enum nn_device device, int threads,
@@ -20,6 +24,7 @@ struct perceiver *perceiver_open(const char *model_path, enum nn_device device, 
     g_autoptr(Perceiver) perceiver = g_new0(struct perceiver, 1);
     struct nn_options options = {.device = device, .threads = threads};
     perceiver->threads = threads;
+    perceiver->device = device;
     if (!(perceiver->model = model_load(model_path, error)) ||
         !(perceiver->engine = nn_engine_create(&perceiver->model->network.graph, options, error)) ||
         !nn_write(perceiver->engine, NN_AVERAGE, perceiver->model->weights, error))
@@ -33,7 +38,14 @@ void perceiver_destroy(struct perceiver *perceiver)
         return;
     nn_engine_destroy(perceiver->engine);
     model_destroy(perceiver->model);
+    g_free(perceiver->cache);
     g_free(perceiver);
+}
+
+void perceiver_use_cache(struct perceiver *perceiver, const char *folder)
+{
+    g_free(perceiver->cache);
+    perceiver->cache = g_strdup(folder);
 }
 
 const struct schema *perceiver_schema(const struct perceiver *perceiver)
@@ -43,21 +55,40 @@ const struct schema *perceiver_schema(const struct perceiver *perceiver)
 
 struct image_size perceiver_size(const struct perceiver *perceiver)
 {
+    if (perceiver->model->backbone)
+        return backbone_shape(perceiver->model->backbone).input;
     return (struct image_size){perceiver->model->recipe.width, perceiver->model->recipe.height};
 }
 
-bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, const uint32_t *images,
-                   size_t count, struct facts *facts, GError **error)
+/* Perceives images in the form that the network takes: pixels, or a backbone's features. */
+static bool run_stored(struct perceiver *perceiver, const void *stored, const uint32_t *images,
+                       size_t count, struct facts *facts, GError **error)
 {
     for (size_t first = 0; first < count; first += RUN_IMAGES) {
         size_t taken = MIN(count - first, RUN_IMAGES);
-        if (!nn_set_images(perceiver->engine,
-                           images ? rgb : rgb + first * image_bytes(perceiver_size(perceiver)),
+        size_t skipped = images ? 0 : first * nn_stored_bytes(&perceiver->model->network.graph);
+        if (!nn_set_images(perceiver->engine, (const uint8_t *)stored + skipped,
                            images ? images + first : NULL, taken, error) ||
             !observe(perceiver->engine, perceiver->model, NULL, taken, facts, error))
             return false;
     }
     return true;
+}
+
+bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, size_t count,
+                   struct facts *facts, GError **error)
+{
+    struct backbone *backbone = perceiver->model->backbone;
+    if (!backbone)
+        return run_stored(perceiver, rgb, NULL, count, facts, error);
+    if (!perceiver->backbone_started &&
+        !backbone_start(backbone, perceiver->device, perceiver->threads, error))
+        return false;
+    perceiver->backbone_started = true;
+    g_autofree nn_half *features =
+        g_malloc_n(count, nn_stored_bytes(&perceiver->model->network.graph));
+    return backbone_run(backbone, rgb, count, features, error) &&
+           run_stored(perceiver, features, NULL, count, facts, error);
 }
 
 /* A run of images that is being decoded: from files, or else from a data set. */
@@ -85,7 +116,7 @@ static bool decode_and_run(struct perceiver *perceiver, struct decoding run, siz
 {
     return parallel_each(count, (int)MIN((size_t)perceiver->threads, count), NULL, decode, &run,
                          error) &&
-           perceiver_run(perceiver, run.rgb, NULL, count, facts, error);
+           perceiver_run(perceiver, run.rgb, count, facts, error);
 }
 
 bool perceiver_run_files(struct perceiver *perceiver, char *const *paths, size_t count,
@@ -109,6 +140,12 @@ bool perceiver_run_dataset(struct perceiver *perceiver, const struct dataset *da
                            const uint32_t *images, size_t count, struct facts *facts,
                            GError **error)
 {
+    if (perceiver->model->backbone) {
+        g_autoptr(Features) features =
+            features_open(perceiver->model->backbone, dataset, images, count, perceiver->cache,
+                          perceiver->device, perceiver->threads, error);
+        return features && run_stored(perceiver, features->values, images, count, facts, error);
+    }
     size_t room = MIN(count, (size_t)FILES_A_THREAD * perceiver->threads);
     g_autofree uint8_t *rgb = g_malloc_n(room, image_bytes(perceiver_size(perceiver)));
     for (size_t first = 0; first < count; first += room) {

@@ -18,11 +18,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Perceiver, perceiver_destroy)
 const struct schema *perceiver_schema(const struct perceiver *perceiver);
 struct image_size perceiver_size(const struct perceiver *perceiver);
 
-/* Appends to `facts` a scene for each of `count` images. `rgb` holds images of perceiver_size
- * back to back, and `images` picks among them (NULL: the first `count`). An image's facts do not
- * depend on the others in the call. */
-bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, const uint32_t *images,
-                   size_t count, struct facts *facts, GError **error);
+/* Where perceiver_run_dataset keeps a backbone's features, in place of the user's cache folder. */
+void perceiver_use_cache(struct perceiver *perceiver, const char *folder);
+
+/* Appends to `facts` a scene for each of `count` images of perceiver_size, held back to back in
+ * `rgb`. An image's facts do not depend on the others in the call. */
+bool perceiver_run(struct perceiver *perceiver, const uint8_t *rgb, size_t count,
+                   struct facts *facts, GError **error);
 
 /* The same for listed images of a data set, which are decoded or rendered on the way. */
 bool perceiver_run_dataset(struct perceiver *perceiver, const struct dataset *dataset,

@@ -14,12 +14,13 @@ struct nn_update schedule_update(const struct recipe *recipe, int64_t step, doub
     double factor = MIN(1, MAX(done / WARM_UP_STEPS, share / WARM_UP_SHARE));
     if (recipe->schedule == SCHEDULE_LINEAR)
         factor *= CLAMP((1 - share) / (1 - HOLD_SHARE), 0, 1);
-    if (tuning)
+    if (tuning && recipe->train_layers == TRAIN_ALL)
         factor *= recipe->tuning_rate;
+    /* Frozen layers have no gradient, so only decay could move them. */
     return (struct nn_update){
         .adam_rate = (float)(factor * recipe->rate),
         .muon_rate = (float)(factor * recipe->muon_rate),
-        .weight_decay = (float)recipe->weight_decay,
+        .weight_decay = recipe->train_layers == TRAIN_ALL ? (float)recipe->weight_decay : 0,
         .beta1 = (float)BETA1,
         .beta2 = (float)BETA2,
         .muon_beta = (float)MUON_BETA,

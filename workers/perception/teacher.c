@@ -5,20 +5,42 @@
 #define SURELY_PRESENT 0.7f
 #define SURELY_ABSENT 0.2f
 
-static void label_object(const struct model *model, const float *row, double *label)
+size_t teacher_label_size(const struct model *model)
 {
-    const struct network *network = &model->network;
-    if (row[OBJECT_PRESENCE] <= SURELY_ABSENT)
-        return;
-    label[OBJECT_PRESENCE] = row[OBJECT_PRESENCE] >= SURELY_PRESENT ? 1 : 0.5;
-    label[OBJECT_X] = row[OBJECT_X];
-    label[OBJECT_Y] = row[OBJECT_Y];
-    for (int head = NN_HEAD_FIRST_CONCEPT; head < network->graph.heads.count; head++) {
-        const struct schema_concept *entry = &model->schema->concepts[network->concepts[head]];
-        int value = facts_value(entry, row);
+    return (size_t)model->schema->object_width * model->network.slots + model->schema->image_width;
+}
+
+static void label_concepts(const struct model *model, enum concept_scope scope, const float *row,
+                           double *label)
+{
+    for (int c = 0; c < model->schema->concept_count; c++) {
+        const struct schema_concept *entry = &model->schema->concepts[c];
+        if (entry->scope != scope)
+            continue;
+        int value = entry->kind == CONCEPT_CATEGORICAL ? facts_value(entry, row) : -1;
         if (value >= 0 && row[entry->column + value] >= model->recipe.confidence)
             label[entry->column + value] = 1;
+        else if (entry->kind == CONCEPT_NUMERIC)
+            label[entry->column] = row[entry->column];
     }
+}
+
+static void label_scene(const struct model *model, const struct facts *seen, size_t scene,
+                        double *labels)
+{
+    int width = model->schema->object_width;
+    for (int i = 0; i < facts_objects_in(seen, scene); i++) {
+        const float *row = facts_object(seen, scene, i);
+        double *label = labels + i * width;
+        if (row[OBJECT_PRESENCE] <= SURELY_ABSENT)
+            continue;
+        label[OBJECT_PRESENCE] = row[OBJECT_PRESENCE] >= SURELY_PRESENT ? 1 : 0.5;
+        label[OBJECT_X] = row[OBJECT_X];
+        label[OBJECT_Y] = row[OBJECT_Y];
+        label_concepts(model, CONCEPT_OF_OBJECT, row, label);
+    }
+    label_concepts(model, CONCEPT_OF_IMAGE, facts_image(seen, scene),
+                   labels + model->network.slots * width);
 }
 
 bool teacher_label(struct nn_engine *engine, const struct model *model, const struct group *group,
@@ -30,14 +52,12 @@ bool teacher_label(struct nn_engine *engine, const struct model *model, const st
     if (!observe(engine, model, images + first, end - first, seen, error))
         return false;
 
-    size_t width = model->schema->object_width, image_size = width * model->network.slots;
-    g_autofree double *all = g_new0(double, count *image_size);
+    size_t size = teacher_label_size(model), total = count * size;
+    g_autofree double *all = g_new0(double, total);
     for (size_t scene = 0; scene < seen->scene_count; scene++)
-        for (int i = 0; i < facts_objects_in(seen, scene); i++)
-            label_object(model, facts_object(seen, scene, i),
-                         all + (first + scene) * image_size + i * width);
-    group_sum(group, all, count * image_size);
-    for (size_t i = 0; i < count * image_size; i++)
+        label_scene(model, seen, scene, all + (first + scene) * size);
+    group_sum(group, all, total);
+    for (size_t i = 0; i < total; i++)
         labels[i] = (float)all[i];
     return true;
 }

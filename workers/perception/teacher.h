@@ -10,8 +10,12 @@
 #include "workers/perception/group.h"
 #include "workers/perception/model.h"
 
-/* Writes [count][slots][object_width] floats in the form that augment_targets takes, for positions
- * in the engine's list of images. Collective: the ranks share out the images. */
+/* Floats in one image's label: a row for each slot, in the form that augment_targets takes, then
+ * the image's own row. */
+size_t teacher_label_size(const struct model *model);
+
+/* Writes the labels of `count` positions in the engine's list of images. Collective: the ranks
+ * share out the images. */
 bool teacher_label(struct nn_engine *engine, const struct model *model, const struct group *group,
                    const uint32_t *images, size_t count, float *labels, GError **error);
 

@@ -1,6 +1,7 @@
 #include "workers/perception/train.h"
 
 #include "workers/perception/calibrate.h"
+#include "workers/perception/concepts.h"
 #include "workers/perception/observe.h"
 #include "workers/perception/schedule.h"
 #include "workers/perception/trainer.h"
@@ -71,6 +72,7 @@ static bool make_model(struct trainer *trainer, GError **error)
     struct nn_graph *graph = &trainer->model->network.graph;
     for (size_t scene = 0; scene < request->labelled; scene++)
         graph->max_targets = MAX(graph->max_targets, facts_objects_in(trainer->labels, scene));
+    concepts_standardise(trainer->model, trainer->labels);
     if (!request->from)
         return true;
     g_autoptr(Model) source = model_load(request->from, error);
@@ -80,6 +82,27 @@ static bool make_model(struct trainer *trainer, GError **error)
         return true;
     g_prefix_error(error, "%s: ", request->from);
     return false;
+}
+
+static bool show_images(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    const struct recipe *recipe = request->recipe;
+    size_t used =
+        recipe->unlabelled == UNLABELLED_IGNORE ? request->labelled : request->image_count;
+    if (trainer->model->backbone)
+        trainer->features =
+            features_open(trainer->model->backbone, request->dataset, request->images, used,
+                          request->cache, request->device, request->threads, error);
+    else
+        trainer->pixels =
+            pixels_open(request->dataset, (struct image_size){recipe->width, recipe->height},
+                        request->images, used, request->cache, request->threads, error);
+    if (!trainer->pixels && !trainer->features)
+        return false;
+    const uint8_t *stored =
+        trainer->pixels ? trainer->pixels->rgb : (const uint8_t *)trainer->features->values;
+    return nn_set_images(trainer->engine, stored, request->images, used, error);
 }
 
 static bool start_engine(struct trainer *trainer, GError **error)
@@ -93,15 +116,10 @@ static bool start_engine(struct trainer *trainer, GError **error)
         .batch = trainer->feed->count,
         .reducer = group && group->size > 1 ? &group->reducer : NULL,
     };
-    size_t used =
-        request->recipe->unlabelled == UNLABELLED_IGNORE ? request->labelled : request->image_count;
-    struct image_size size = {request->recipe->width, request->recipe->height};
     return (trainer->engine = nn_engine_create(&trainer->model->network.graph, options, error)) &&
            nn_write(trainer->engine, NN_WEIGHTS, trainer->model->weights, error) &&
            nn_write(trainer->engine, NN_AVERAGE, trainer->model->weights, error) &&
-           (trainer->pixels = pixels_open(request->dataset, size, request->images, used,
-                                          request->cache, request->threads, error)) &&
-           nn_set_images(trainer->engine, trainer->pixels->rgb, request->images, used, error);
+           show_images(trainer, error);
 }
 
 static bool set_up(struct trainer *trainer, GError **error)
@@ -111,11 +129,15 @@ static bool set_up(struct trainer *trainer, GError **error)
         return error_input(error, "training needs at least one labelled image");
     trainer->labels =
         facts_select(dataset_truth(request->dataset), request->images, request->labelled);
+    trainer->has_objects = g_new(bool, request->labelled);
+    for (size_t i = 0; i < request->labelled; i++)
+        trainer->has_objects[i] = dataset_has_objects(request->dataset, request->images[i]);
     trainer->withheld =
         MIN((size_t)(request->recipe->calibration_share * (double)request->labelled), MAX_WITHHELD);
     if (!identify(trainer, error) || !make_model(trainer, error) ||
-        !(trainer->feed = feed_create(trainer->model, trainer->labels, request->image_count,
-                                      request->seed, request->group, error)) ||
+        !(trainer->feed =
+              feed_create(trainer->model, trainer->labels, trainer->has_objects,
+                          request->image_count, request->seed, request->group, error)) ||
         !start_engine(trainer, error))
         return false;
     /* A checkpoint appears only after a report, which no rank passes before all have been here. */
@@ -252,6 +274,8 @@ bool train_model(const struct train_request *request, GError **error)
     feed_destroy(trainer.feed);
     model_destroy(trainer.model);
     pixels_close(trainer.pixels);
+    features_close(trainer.features);
+    g_free(trainer.has_objects);
     facts_destroy(trainer.labels);
     return done;
 }

@@ -2,6 +2,7 @@
 #ifndef WORKERS_PERCEPTION_TRAINER_H
 #define WORKERS_PERCEPTION_TRAINER_H
 
+#include "workers/backbones/features.h"
 #include "workers/data/pixels.h"
 #include "workers/perception/feed.h"
 #include "workers/perception/train.h"
@@ -10,7 +11,9 @@ struct trainer {
     const struct train_request *request;
     struct hash identity; /* of everything that decides the result */
     struct facts *labels;
-    struct pixels *pixels;
+    bool *has_objects;     /* see struct feed */
+    struct pixels *pixels; /* one of these two holds the images */
+    struct features *features;
     struct model *model;
     struct feed *feed;
     struct nn_engine *engine;

@@ -83,8 +83,8 @@ static void overconfidence_raises_the_temperature(void **state G_GNUC_UNUSED)
     assert_true(recipe_load(NULL, &recipe, NULL));
     g_autoptr(Model) model = model_create(&recipe, truth->schema, 0, NULL);
     calibrate(model, truth, predicted);
-    int head = NN_HEAD_FIRST_CONCEPT + schema_find(truth->schema, "size");
-    assert_float_equal(model->temperatures[head], logf(19) / logf(4), 0.15);
+    assert_float_equal(model->scales[schema_find(truth->schema, "size")].spread, logf(19) / logf(4),
+                       0.15);
 }
 
 static void world_coordinates_follow_a_perspective(void **state G_GNUC_UNUSED)

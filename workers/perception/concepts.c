@@ -1,0 +1,113 @@
+#include "workers/perception/concepts.h"
+
+#include <string.h>
+
+#include "workers/nn/ops/concept_loss.h"
+
+void concepts_standardise(struct model *model, const struct facts *labels)
+{
+    const struct schema *schema = model->schema;
+    for (int c = 0; c < schema->concept_count; c++) {
+        const struct schema_concept *entry = &schema->concepts[c];
+        if (entry->kind != CONCEPT_NUMERIC)
+            continue;
+        bool whole = entry->scope == CONCEPT_OF_IMAGE;
+        const float *values = (whole ? labels->images : labels->objects) + entry->column;
+        size_t rows = whole ? labels->scene_count : labels->object_count;
+        size_t width = whole ? schema->image_width : schema->object_width;
+        double count = 0, mean = 0, squares = 0;
+        for (size_t i = 0; i < rows; i++) {
+            double value = values[i * width], before = value - mean;
+            if (isnan(value))
+                continue;
+            mean += before / ++count;
+            squares += before * (value - mean);
+        }
+        model->scales[c] =
+            (struct model_scale){(float)mean, squares > 0 ? (float)sqrt(squares / count) : 1};
+    }
+}
+
+float *concepts_weigh(const struct facts *labels, double balance)
+{
+    const struct schema *schema = labels->schema;
+    float *weights = g_new0(float, schema->image_width + 1);
+    for (int c = 0; c < schema->concept_count; c++) {
+        const struct schema_concept *entry = &schema->concepts[c];
+        if (entry->scope != CONCEPT_OF_IMAGE || entry->kind != CONCEPT_CATEGORICAL)
+            continue;
+        double labelled = 0, weighted = 0;
+        for (int column = entry->column; column < entry->column + entry->width; column++) {
+            double count = 0;
+            for (size_t scene = 0; scene < labels->scene_count; scene++)
+                count += facts_image(labels, scene)[column];
+            weights[column] = (float)pow(MAX(count, 1), -balance);
+            labelled += count;
+            weighted += count * weights[column];
+        }
+        for (int value = 0; labelled > 0 && value < entry->width; value++)
+            weights[entry->column + value] *= (float)(labelled / weighted);
+    }
+    return weights;
+}
+
+static bool has_head(const struct model *model, int c, enum concept_scope scope)
+{
+    return model->schema->concepts[c].scope == scope && model->network.columns[c] >= 0;
+}
+
+void concepts_to_target(const struct model *model, enum concept_scope scope, const float *row,
+                        const float *weights, float *target)
+{
+    for (int c = 0; c < model->schema->concept_count; c++) {
+        const struct schema_concept *entry = &model->schema->concepts[c];
+        if (!has_head(model, c, scope) || isnan(row[entry->column]))
+            continue;
+        float *head = target + model->network.columns[c];
+        if (entry->kind == CONCEPT_NUMERIC) {
+            head[NUMBER_VALUE] =
+                (row[entry->column] - model->scales[c].centre) / model->scales[c].spread;
+            head[NUMBER_KNOWN] = 1;
+            continue;
+        }
+        for (int value = 0; value < entry->width; value++)
+            head[value] =
+                row[entry->column + value] * (weights ? weights[entry->column + value] : 1);
+    }
+}
+
+void concepts_from_prediction(const struct model *model, enum concept_scope scope,
+                              const float *prediction, float *row)
+{
+    for (int c = 0; c < model->schema->concept_count; c++)
+        if (has_head(model, c, scope))
+            memcpy(row + model->schema->concepts[c].column, prediction + model->network.columns[c],
+                   sizeof *row * model->schema->concepts[c].width);
+}
+
+void concepts_soften(float *logits, int count, float temperature)
+{
+    float top = logits[0], sum = 0;
+    for (int i = 1; i < count; i++)
+        top = MAX(top, logits[i]);
+    for (int i = 0; i < count; i++)
+        sum += logits[i] = expf((logits[i] - top) / temperature);
+    for (int i = 0; i < count; i++)
+        logits[i] /= sum;
+}
+
+void concepts_finish(const struct model *model, enum concept_scope scope, float *row)
+{
+    for (int c = 0; c < model->schema->concept_count; c++) {
+        const struct schema_concept *entry = &model->schema->concepts[c];
+        if (entry->scope != scope)
+            continue;
+        float *values = row + entry->column;
+        if (entry->kind == CONCEPT_CATEGORICAL)
+            concepts_soften(values, entry->width, model->scales[c].spread);
+        else if (entry->kind == CONCEPT_NUMERIC)
+            *values = model->scales[c].centre + *values * model->scales[c].spread;
+        else
+            values[POSITION_X] = values[POSITION_Y] = values[POSITION_SPREAD] = NAN;
+    }
+}
