@@ -73,8 +73,7 @@ static void print_groups(const struct dataset *dataset)
         printf("groups     %zu by %s, which splits keep together\n", order_units(by_group),
                dataset_grouping(dataset));
     if (repeats)
-        printf("repeats    %zu images are copies of others, and splits keep them together\n",
-               repeats);
+        printf("copies     %zu, which splits keep with the images that they repeat\n", repeats);
 }
 
 /* The values of one concept, a row for each object or each image. */
@@ -117,7 +116,7 @@ static void print_concept(const struct facts *truth, const struct schema_concept
         entry->scope == CONCEPT_OF_OBJECT
             ? (struct column){truth->objects, truth->object_count, truth->schema->object_width}
             : (struct column){truth->images, truth->scene_count, truth->schema->image_width};
-    printf("  %-8s %s", entry->name, entry->scope == CONCEPT_OF_IMAGE ? "(image) " : "");
+    printf("  %-12s %s", entry->name, entry->scope == CONCEPT_OF_IMAGE ? "(image) " : "");
     if (entry->kind == CONCEPT_CATEGORICAL) {
         print_values(entry, column);
     } else if (entry->kind == CONCEPT_POSITION) {

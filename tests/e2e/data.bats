@@ -16,7 +16,7 @@ refused() {
 @test "inspect describes what synth wrote" {
     run -0 groundwork inspect data --decode
     [[ $output == *"8, the first of 480x320"*"train      6 annotated"*"val        2 annotated"* ]]
-    [[ $output == *"shape    cube "*"left, right, front, behind"* ]]
+    [[ $output == *"shape "*" cube "*"left, right, front, behind"* ]]
 }
 
 @test "a seed gives the same files on one core, and another seed others" {

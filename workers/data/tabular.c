@@ -9,6 +9,7 @@ struct column {
 
 struct tabular {
     const char *path;
+    char separator;
     GArray *columns;
     GPtrArray *places;  /* one for each row */
     GStringChunk *text; /* owns every string */
@@ -21,7 +22,7 @@ static void clear_column(void *column)
 
 struct tabular *tabular_create(const char *path)
 {
-    struct tabular *table = g_new(struct tabular, 1);
+    struct tabular *table = g_new0(struct tabular, 1);
     table->text = g_string_chunk_new(1 << 16);
     table->path = g_string_chunk_insert(table->text, path);
     table->columns = g_array_new(FALSE, FALSE, sizeof(struct column));
@@ -49,6 +50,16 @@ static struct column *column_at(const struct tabular *table, int column)
 const char *tabular_path(const struct tabular *table)
 {
     return table->path;
+}
+
+char tabular_separator(const struct tabular *table)
+{
+    return table->separator;
+}
+
+void tabular_set_separator(struct tabular *table, char separator)
+{
+    table->separator = separator;
 }
 
 size_t tabular_rows(const struct tabular *table)

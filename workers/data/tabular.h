@@ -23,6 +23,7 @@ typedef struct tabular Tabular;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tabular, tabular_destroy)
 
 const char *tabular_path(const struct tabular *table);
+char tabular_separator(const struct tabular *table); /* 0 if it was not read from a file */
 size_t tabular_rows(const struct tabular *table);
 int tabular_columns(const struct tabular *table);
 
@@ -46,7 +47,9 @@ bool tabular_set(struct tabular *table, size_t row, const char *name, const char
 
 void tabular_remove_column(struct tabular *table, int column);
 
-/* For the reader of files: a column whose name may be empty, and a cell by its column. */
+/* For the reader of files: the separator, a column whose name may be empty, and a cell by its
+ * column. */
+void tabular_set_separator(struct tabular *table, char separator);
 int tabular_add_column(struct tabular *table, const char *name);
 void tabular_put(struct tabular *table, size_t row, int column, const char *text);
 

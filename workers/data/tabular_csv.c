@@ -247,7 +247,8 @@ struct tabular *tabular_read(const char *path, const char *encoding, GError **er
     const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
     g_autoptr(Tabular) table = tabular_create(path);
     struct source source;
-    open_source(&source, path, start, find_separator(start));
+    tabular_set_separator(table, find_separator(start));
+    open_source(&source, path, start, tabular_separator(table));
     bool done = fill(table, &source, error);
     close_source(&source);
     return done ? g_steal_pointer(&table) : NULL;

@@ -20,13 +20,25 @@ char *words_tidy(const char *text)
     return g_utf8_normalize(text, end - text, G_NORMALIZE_NFC);
 }
 
+static char *join_spaces(char *text)
+{
+    char *end = text;
+    for (const char *next = text; *next; next++) {
+        bool space = *next == ' ' || g_ascii_iscntrl(*next);
+        if (!space || (end > text && end[-1] != ' '))
+            *end++ = space ? ' ' : *next;
+    }
+    *end = '\0';
+    return text;
+}
+
 char *words_fold(const char *text)
 {
     g_autofree char *tidy = words_tidy(text);
     if (g_str_is_ascii(tidy) || !g_utf8_validate(tidy, -1, NULL))
-        return g_ascii_strdown(tidy, -1);
+        return join_spaces(g_ascii_strdown(tidy, -1));
     g_autofree char *plain = g_utf8_normalize(tidy, -1, G_NORMALIZE_NFKC);
-    return g_utf8_strdown(plain, -1);
+    return join_spaces(g_utf8_strdown(plain, -1));
 }
 
 int words_find(const char *const *list, const char *word)

@@ -8,7 +8,7 @@
 /* Returns a copy in Unicode's composed form, without spaces or invisible marks at either end. */
 char *words_tidy(const char *text);
 
-/* The same in lower case, for comparing. */
+/* The same in lower case, with each run of spaces and control characters as one space. */
 char *words_fold(const char *text);
 
 /* The place of `word` in a NULL-terminated list, ignoring letter case, or -1. */

@@ -2,6 +2,7 @@
 #include "tests/support/check.h"
 #include "workers/data/dataset.h"
 #include "workers/data/render/render.h"
+#include "workers/data/render/style.h"
 
 enum { WIDTH = 240, HEIGHT = 160, BYTES = WIDTH * HEIGHT * 3 };
 static const struct image_size size = {WIDTH, HEIGHT};
@@ -127,6 +128,35 @@ static void pixels_match_the_version(G_GNUC_UNUSED void **state)
     assert_string_equal(hash_bytes(rgb, sizeof rgb).text, "c7db1cfb917635aa4c198a69fa56e056");
 }
 
+static void stand_ins_match_their_versions(G_GNUC_UNUSED void **state)
+{
+    const struct style *styles[] = {&style_flat, &style_textured, &style_room};
+    static uint8_t rgb[3][4][BYTES];
+    for (int i = 0; i < 3; i++)
+        for (int key = 0; key < 4; key++)
+            styles[i]->draw(0, key, size, rgb[i][key]);
+    assert_string_equal(hash_bytes(rgb, sizeof rgb).text, "edc1bee89719ac68fc4ea1be6255a581");
+}
+
+/* Flat shapes never cover each other's centres, which therefore show their own colours. */
+static void flat_shapes_have_their_colours(G_GNUC_UNUSED void **state)
+{
+    static uint8_t rgb[BYTES];
+    g_autoptr(Dataset) dataset = dataset_open("rendered-2d:100", NULL);
+    const struct facts *truth = dataset_truth(dataset);
+    for (size_t image = 0; image < 100; image++) {
+        assert_true(dataset_read(dataset, image, WIDTH, HEIGHT, rgb, NULL));
+        for (int i = 0; i < facts_objects_in(truth, image); i++) {
+            const float *row = facts_object(truth, image, i);
+            struct vector color =
+                stage_colors[facts_value(&truth->schema->concepts[CLEVR_COLOR], row)];
+            const uint8_t *pixel =
+                rgb + 3 * ((int)(row[OBJECT_Y] * HEIGHT) * WIDTH + (int)(row[OBJECT_X] * WIDTH));
+            assert_true(pixel[0] == color.x && pixel[1] == color.y && pixel[2] == color.z);
+        }
+    }
+}
+
 enum { COARSE_WIDTH = 6, COARSE_HEIGHT = 4, COARSE = COARSE_WIDTH * COARSE_HEIGHT * 3 };
 
 static void mean_image(const char *path, size_t count, double mean[COARSE])
@@ -161,6 +191,8 @@ int main(void)
         cmocka_unit_test(objects_are_where_the_annotation_says),
         cmocka_unit_test(all_kernels_draw_the_same_bytes),
         cmocka_unit_test(pixels_match_the_version),
+        cmocka_unit_test(stand_ins_match_their_versions),
+        cmocka_unit_test(flat_shapes_have_their_colours),
         cmocka_unit_test(mean_image_is_like_the_real_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

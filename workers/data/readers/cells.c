@@ -14,10 +14,21 @@ bool cell_is_missing(const char *text)
                       text) >= 0;
 }
 
+/* As in "12 mm" or "2.5kg", but not "3d" or "1st". */
+static bool has_unit(const char *text)
+{
+    enum { LONGEST_UNIT = 6 };
+    size_t length = strspn(text, "0123456789.,");
+    const char *unit = text + length + (text[length] == ' ');
+    bool marked = text[length] == ' ' || strspn(text, digits) < length;
+    return g_ascii_isdigit(*text) && marked && *unit && strlen(unit) <= LONGEST_UNIT &&
+           !strpbrk(unit, " .0123456789");
+}
+
 bool cell_looks_numeric(const char *text)
 {
     double number;
-    if (cell_number(text, '.', &number))
+    if (cell_number(text, '.', &number) || has_unit(text))
         return true;
     if (!g_utf8_validate(text, -1, NULL))
         return false;
@@ -41,6 +52,14 @@ bool cell_has_decimal_comma(const char *text)
     const char *comma = strchr(text, ',');
     return comma && cell_number(text, ',', &number) &&
            (strspn(comma + 1, digits) != 3 || fabs(number) < 1 || fabs(number) >= 1000);
+}
+
+bool cell_has_thousands_point(const char *text)
+{
+    text += *text == '-';
+    size_t length = strspn(text, digits);
+    return length >= 1 && length <= 3 && *text != '0' && text[length] == '.' &&
+           strspn(text + length + 1, digits) == 3 && !text[length + 4];
 }
 
 bool cell_number(const char *text, char mark, double *number)

@@ -7,11 +7,15 @@
 /* The usual ways to write that a value is not known. */
 bool cell_is_missing(const char *text);
 
-/* Digits with the marks that people put around a number, whether or not cell_number takes it. */
+/* Digits with the marks or unit that people put around a number, whether or not cell_number takes
+ * it. */
 bool cell_looks_numeric(const char *text);
 
 /* Whether the text is a number with a comma that cannot be separating thousands. */
 bool cell_has_decimal_comma(const char *text);
+
+/* Whether the text is a number like 1.037, whose point could be separating thousands. */
+bool cell_has_thousands_point(const char *text);
 
 /* Reads a plain decimal number, whose decimal mark is `mark`. */
 bool cell_number(const char *text, char mark, double *number);

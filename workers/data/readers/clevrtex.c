@@ -50,7 +50,7 @@ static bool add_object(struct loading *loading, const char *path, size_t index, 
     g_array_append_val(loading->placements, placement);
     /* Only where the background alone varies do objects show the colour that they are given. */
     bool colored = strstr(strrchr(path, '/'), "_vbg_");
-    for (const char *const *name = WORDS("color", "shape", "size", "material"); *name; name++)
+    for (const char *const *name = WORDS("color", "material", "shape", "size"); *name; name++)
         if ((colored || !g_str_equal(*name, "color")) &&
             !inference_set_json(loading->objects, row, *name, json_object_get(object, *name),
                                 error))

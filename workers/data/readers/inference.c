@@ -48,6 +48,7 @@ static const json_t *find_declared(const json_t *description, const char *name)
 static void take_cells(struct survey *survey, const json_t *missing)
 {
     size_t rows = tabular_rows(survey->table);
+    size_t points = 0, doubtful = 0;
     survey->cells = g_new0(char *, rows);
     for (size_t row = 0; row < rows; row++) {
         const char *text = tabular_cell(survey->table, row, survey->column);
@@ -60,8 +61,14 @@ static void take_cells(struct survey *survey, const json_t *missing)
         survey->truths += cell_truth(cell) >= 0;
         if (cell_has_decimal_comma(cell))
             survey->decimal_mark = ',';
+        points += strchr(cell, '.') != NULL;
+        doubtful += cell_has_thousands_point(cell);
         survey->cells[row] = g_steal_pointer(&cell);
     }
+    /* Semicolons come from places where a point may separate thousands: refuse rather than guess.
+     */
+    if (doubtful && doubtful == points && tabular_separator(survey->table) == ';')
+        survey->decimal_mark = ',';
 }
 
 static void clear_survey(struct survey *survey)
@@ -113,7 +120,7 @@ static bool read_numbers(struct survey *survey, GError **error)
     return true;
 }
 
-/* Gives each value one spelling: yes and no for truths, and 2 for 2.0. */
+/* Gives each value one spelling: yes and no for truths, 2 for 2.0, and no full stop at the end. */
 static void respell(struct survey *survey)
 {
     bool truths = survey->truths == survey->known && !survey->declared &&
@@ -126,6 +133,9 @@ static void respell(struct survey *survey)
         } else if (cell && g_str_has_suffix(cell, ".0") && cell_looks_numeric(cell) &&
                    !description_lists(survey->declared, cell)) {
             cell[strlen(cell) - 2] = '\0';
+        } else if (cell && cell[0] && cell[1] && g_str_has_suffix(cell, ".") &&
+                   !description_lists(survey->declared, cell)) {
+            cell[strlen(cell) - 1] = '\0';
         }
     }
 }
@@ -216,13 +226,31 @@ static bool add_concept(struct inference *columns, struct survey *survey, enum c
     return true;
 }
 
+static int by_name(const void *a, const void *b, void *table)
+{
+    return g_ascii_strcasecmp(tabular_name(table, *(const int *)a),
+                              tabular_name(table, *(const int *)b));
+}
+
+/* So that the order in which a file has its columns changes nothing. */
+static GArray *columns_by_name(const struct tabular *table)
+{
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int column = 0; column < tabular_columns(table); column++)
+        g_array_append_val(order, column);
+    g_array_sort_with_data(order, by_name, (void *)table);
+    return order;
+}
+
 struct inference *inference_read(const struct tabular *table, enum concept_scope scope,
                                  struct schema *schema, struct dataset *dataset, GError **error)
 {
     g_autoptr(Inference) columns = g_new(struct inference, 1);
     *columns = (struct inference){tabular_rows(table),
                                   g_array_new(FALSE, FALSE, sizeof(struct concept_column))};
-    for (int column = 0; column < tabular_columns(table); column++) {
+    g_autoptr(GArray) order = columns_by_name(table);
+    for (unsigned i = 0; i < order->len; i++) {
+        int column = g_array_index(order, int, i);
         if (dataset_ignores(dataset, tabular_name(table, column)))
             continue;
         struct survey survey = {table,
