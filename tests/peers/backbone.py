@@ -39,6 +39,8 @@ class Reference(torch.nn.Module):
         else:
             import transformers
 
+            transformers.logging.set_verbosity_error()
+            transformers.logging.disable_progress_bar()
             self.network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
         self.eval()
 

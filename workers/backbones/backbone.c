@@ -10,7 +10,8 @@ static const struct backbone_family *const families[] = {&backbone_dinov2, &back
 enum {
     FORMAT = 1, /* rises when the same files and options give other features */
     MAX_CONFIG_BYTES = 16 << 20,
-    BATCH = 64, /* images in hand at a time, at least */
+    MAX_ACTIVATIONS = 1 << 26, /* in one tensor of one image */
+    BATCH = 64,                /* images in hand at a time, at least */
 };
 
 struct backbone {
@@ -98,6 +99,16 @@ static bool make_sample(struct backbone *backbone, GError **error)
     return true;
 }
 
+static size_t largest_tensor(const struct nn_graph *graph)
+{
+    size_t most = 0;
+    for (int i = 0; i < graph->tensor_count; i++) {
+        struct nn_shape shape = graph->tensors[i].shape;
+        most = MAX(most, (size_t)nn_rows(shape) * shape.channels);
+    }
+    return most;
+}
+
 static bool assemble(struct backbone *backbone, float *parameters, GError **error)
 {
     g_autoptr(GPtrArray) temporaries = g_ptr_array_new_with_free_func(g_free);
@@ -116,6 +127,8 @@ static bool assemble(struct backbone *backbone, float *parameters, GError **erro
         g_clear_error(&assembly.error);
         assembly_refuse(&assembly, "the network has more than %d layers", NN_MAX_LAYERS);
     }
+    if (largest_tensor(&backbone->graph) > MAX_ACTIVATIONS)
+        assembly_refuse(&assembly, "the network is too wide for images of this size");
     if (!assembly.error)
         return true;
     g_propagate_error(error, assembly.error);
@@ -222,8 +235,14 @@ bool backbone_run(struct backbone *backbone, const uint8_t *rgb, size_t count, n
         size_t taken = MIN(batch, count - first);
         if (!backbone_run_exact(backbone, rgb + first * bytes, taken, exact, error))
             return false;
-        for (size_t i = 0; i < taken * values; i++)
+        for (size_t i = 0; i < taken * values; i++) {
+            if (!(fabsf(exact[i]) <= NN_HALF_MAX))
+                return error_input(error,
+                                   "%s: the weights give a feature of %g, which half "
+                                   "precision cannot hold",
+                                   backbone->file_path, exact[i]);
             *features++ = nn_to_half(exact[i]);
+        }
     }
     return true;
 }

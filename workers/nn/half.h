@@ -8,6 +8,8 @@
 
 typedef uint16_t nn_half;
 
+#define NN_HALF_MAX 65504.0f
+
 /* Exact for finite numbers, even while the processor flushes denormals. */
 PORTABLE float nn_from_half(nn_half half)
 {
@@ -21,7 +23,7 @@ PORTABLE float nn_from_half(nn_half half)
 /* Rounds to the nearest finite number, ties to even. */
 PORTABLE nn_half nn_to_half(float value)
 {
-    float magnitude = fabsf(value) < 65504 ? fabsf(value) : 65504;
+    float magnitude = fabsf(value) < NN_HALF_MAX ? fabsf(value) : NN_HALF_MAX;
     /* Numbers from one half upwards are spaced like the smallest halves, so the sum rounds. */
     float tiny = magnitude + 0.5f;
     uint32_t bits, tiny_bits;

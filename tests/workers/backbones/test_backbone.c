@@ -176,6 +176,19 @@ static void damaged_weights_are_refused(void **state)
     assert_error_says(&error, "is not finite");
 }
 
+static void features_past_half_precision_are_refused(void **state)
+{
+    const char *folder = make(state, MINIATURE_RESNET);
+    edit(state, "model/config.json", "{", "{\"pretrained_cfg\": {\"std\": [1e-9, 1, 1]}, ");
+    g_autoptr(Backbone) backbone = must_open(folder, (struct backbone_options){{32, 32}, 0});
+    uint8_t rgb[32 * 32 * 3] = {0};
+    nn_half features[2 * 80];
+    g_autoptr(GError) error = NULL;
+    assert_true(backbone_start(backbone, NN_DEVICE_CPU, 1, NULL));
+    assert_false(backbone_run(backbone, rgb, 1, features, &error));
+    assert_error_says(&error, "half precision cannot hold");
+}
+
 /* Whatever digit of the header changes, the model is refused or it runs. */
 static void no_header_leads_outside_the_file(void **state)
 {
@@ -199,10 +212,8 @@ static void no_header_leads_outside_the_file(void **state)
                 backbone_open(folder, (struct backbone_options){{1, 1}, 0}, NULL);
             uint8_t rgb[32 * 32 * 3] = {0};
             nn_half features[2 * 128];
-            if (backbone && backbone_start(backbone, NN_DEVICE_CPU, 1, NULL))
-                assert_true(backbone_run(backbone, rgb, 1, features, NULL));
-            else
-                refused++;
+            refused += !backbone || !backbone_start(backbone, NN_DEVICE_CPU, 1, NULL) ||
+                       !backbone_run(backbone, rgb, 1, features, NULL);
         }
         assert_in_range(refused, 10, 39);
     }
@@ -218,6 +229,7 @@ int main(void)
         scratch_folder_test(missing_files_and_bad_options_are_refused),
         scratch_folder_test(a_config_saved_on_windows_is_the_same_model),
         scratch_folder_test(damaged_weights_are_refused),
+        scratch_folder_test(features_past_half_precision_are_refused),
         scratch_folder_test(no_header_leads_outside_the_file),
     };
     g_setenv("HF_HUB_OFFLINE", "1", TRUE);
