@@ -13,6 +13,9 @@ static const struct job_section sections[] = {
     {SECTION_STUDY, false, JOB_SWEPT, study_settings},
     {SECTION_MODEL, true, JOB_SWEPT, recipe_settings},
     {SECTION_GRID, false, JOB_AXES, planner_axes},
+    {SECTION_GRID, false, JOB_LISTS, planner_lists},
+    {SECTION_TRANSFER, true, JOB_SWEPT, planner_transfer_settings},
+    {SECTION_TRANSFER, true, JOB_LISTS, planner_transfer_lists},
     {SECTION_REASONING, true, JOB_SWEPT, reasoner_settings},
     {"run", false, JOB_FIXED, run_settings},
     {"drill", true, JOB_FIXED, drill_settings},
@@ -22,7 +25,8 @@ static const struct job_section sections[] = {
 const struct job_vocabulary campaign_vocabulary = {
     .sections = sections,
     .named_key = "rules",
-    .path_keys = (const char *const[]){"data", "predictions", NULL},
+    .path_keys = (const char *const[]){"data", "predictions", "from", "transfer.to", NULL},
+    .not_a_path = "^(rendered(-[a-z0-9]+)?)?$",
 };
 
 static bool plan_study(struct campaign *campaign, bool runs_here, GError **error)

@@ -6,43 +6,55 @@
 #include "coordinator/table.h"
 #include "proto/tree.h"
 
+#define OVER_SEEDS " (mean ± std over seeds)"
+
 struct digest {
-    struct table *perception, *scores, *rules;
+    struct table *perception, *transfer, *scores, *rules;
     const char *first_reasoner; /* the one whose rules are shown */
 };
 
-static void add_perception(struct digest *digest, json_t *line, const json_t *result)
+static void add_perception(struct table *table, json_t *line, const json_t *result)
 {
     const char *metric;
     json_t *value;
     json_object_foreach (json_object_get(result, "metrics"), metric, value)
         if (g_str_has_prefix(metric, "accuracy."))
-            table_add(digest->perception, line, metric + strlen("accuracy."), value);
-        else if (strcmp(metric, "detection_f1") == 0)
-            table_add(digest->perception, line, metric, value);
+            table_add(table, line, metric + strlen("accuracy."), value);
     if (!result)
-        table_add(digest->perception, line, "detection_f1", NULL);
+        table_add(table, line, "results", NULL);
 }
 
-static void add_row(void *context, const json_t *cells, const json_t *result)
+static void add_transfer(struct table *table, json_t *line, const json_t *result)
 {
-    struct digest *digest = context;
-    const char *reasoner = tree_text(cells, "reasoner");
-    if (!*reasoner && !json_object_get(cells, "model"))
-        return;
-    g_autoptr(json_t) line = json_copy((json_t *)cells);
-    json_object_del(line, "seed");
-    json_object_del(line, "reasoner");
-    if (!*reasoner) {
-        add_perception(digest, line, result);
-        return;
-    }
+    const json_t *metrics = json_object_get(result, "metrics");
+    table_add(table, line, "in domain", json_object_get(metrics, "accuracy.in_domain"));
+    table_add(table, line, "zero-shot", json_object_get(metrics, "accuracy.zero_shot"));
+    table_add(table, line, "H-mean", json_object_get(metrics, "h_mean"));
+}
+
+static void add_reasoning(struct digest *digest, json_t *line, const char *reasoner,
+                          const json_t *result)
+{
     table_add(digest->scores, line, reasoner,
               json_object_get(json_object_get(result, "metrics"), "f1"));
     if (!digest->first_reasoner)
         digest->first_reasoner = reasoner;
     if (strcmp(reasoner, digest->first_reasoner) == 0)
         table_add(digest->rules, line, reasoner, json_object_get(result, "summary"));
+}
+
+static void add_row(void *context, const char *kind, const json_t *cells, const json_t *result)
+{
+    struct digest *digest = context;
+    g_autoptr(json_t) line = json_copy((json_t *)cells);
+    json_object_del(line, "seed");
+    json_object_del(line, "reasoner");
+    if (strcmp(kind, "score") == 0)
+        add_perception(digest->perception, line, result);
+    else if (strcmp(kind, "transfer") == 0)
+        add_transfer(digest->transfer, line, result);
+    else if (strcmp(kind, "reason") == 0)
+        add_reasoning(digest, line, tree_text(cells, "reasoner"), result);
 }
 
 bool digest_results(const struct ledger *ledger, FILE *out, GError **error)
@@ -52,18 +64,17 @@ bool digest_results(const struct ledger *ledger, FILE *out, GError **error)
     static const char *const by_level[] = {"supervision", NULL};
     static const char *const by_rule[] = {"rule", "facts", "supervision", NULL};
     g_autoptr(Table) perception =
-        table_create("Perception on held-out images (mean ± std over seeds)", by_level);
-    g_autoptr(Table) scores =
-        table_create("F1 on held-out images (mean ± std over seeds)", by_rule);
+        table_create("Accuracy of perception on held-out images" OVER_SEEDS, by_level);
+    g_autoptr(Table) transfer =
+        table_create("Accuracy on the concepts shared with the target" OVER_SEEDS, by_level);
+    g_autoptr(Table) scores = table_create("F1 on held-out images" OVER_SEEDS, by_rule);
     g_autoptr(Table) rules =
         table_create("Learned rules (the commonest, and from how many seeds)", by_rule);
-    struct digest digest = {perception, scores, rules, NULL};
+    struct digest digest = {perception, transfer, scores, rules, NULL};
     if (!results_write(ledger, columns, out ? add_row : NULL, &digest, error))
         return false;
-    if (out) {
-        table_print(perception, out);
-        table_print(scores, out);
-        table_print(rules, out);
-    }
+    struct table *tables[] = {perception, transfer, scores, rules};
+    for (size_t i = 0; out && i < G_N_ELEMENTS(tables); i++)
+        table_print(tables[i], out);
     return true;
 }

@@ -159,9 +159,11 @@ bool grid_walk(const struct job *job, grid_visitor *visit, void *context, GError
     g_autoptr(GHashTable) sections = g_hash_table_new_full(
         g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, release_tree);
     struct walk walk = {job, visit, context, dials, 0, 0, point, sections, matched};
-    for (size_t i = 0; i < job->key_count; i++)
-        if (job->keys[i].section->mode < JOB_FIXED)
-            dials[walk.dial_count++].key = &job->keys[i];
+    for (const struct job_key *key = job->keys; key < job->keys + job->key_count; key++)
+        if (key->section->mode < JOB_FIXED)
+            dials[walk.dial_count++].key = key;
+        else if (key->section->mode == JOB_LISTS && json_object_get(job->values, key->name))
+            json_object_set(point, key->name, json_object_get(job->values, key->name));
 
     double points = set_dials(&walk, NULL);
     size_t entries = json_array_size(job->include);

@@ -6,9 +6,9 @@
 
 enum { GRID_MAX_POINTS = 1000 * 1000 };
 
-/* A point is an object with a value for each axis that has any, and for each swept section an
- * object of its given settings. It lapses on return, but the objects of sections do not change, and
- * equal ones are one and the same. On failure the visitor may name the value at fault. */
+/* A point is an object with a value for each axis or list that has any, and for each swept section
+ * an object of its given settings. It lapses on return, but the objects of sections do not change,
+ * and equal ones are one and the same. On failure the visitor may name the value at fault. */
 typedef bool grid_visitor(void *context, const json_t *point, const json_t **culprit,
                           GError **error);
 

@@ -27,6 +27,7 @@ struct job_vocabulary {
     const struct job_section *sections; /* ends with a NULL name */
     const char *named_key;              /* an axis whose values are {"name", "text"} */
     const char *const *path_keys;       /* their values are made absolute; NULL-terminated */
+    const char *not_a_path;             /* a regular expression for those that are left alone */
 };
 
 struct job_key {

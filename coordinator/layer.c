@@ -76,7 +76,7 @@ static json_t *check_value(const struct layer_reader *reader, const struct job_k
     json_t *value = setting_check(key->setting, written, error);
     const char *text = json_string_value(value);
     if (text && g_strv_contains(reader->job->vocabulary->path_keys, key->name) &&
-        strcmp(text, key->setting->fallback) != 0) {
+        !g_regex_match_simple(reader->job->vocabulary->not_a_path, text, 0, 0)) {
         g_autoptr(json_t) relative = value;
         if (!(value = resolve_path(reader, json_string_value(relative))))
             error_input(error, "%s: the full path is not UTF-8", key->name);
@@ -191,8 +191,12 @@ json_t *layer_read(const struct layer_reader *reader, json_t *mapping, GError **
     json_object_foreach (mapping, name, written) {
         if (g_strv_contains(reader->reserved, name))
             continue;
-        if (!(is_section(reader->job, name) ? read_section(reader, name, written, layer, error)
-                                            : read_key(reader, name, written, layer, error)))
+        /* "model: auto" sets the axis `models`, and "model: {...}" the section. */
+        bool heading = is_section(reader->job, name) &&
+                       (json_is_object(written) || !find_key(reader->job, name) ||
+                        (json_is_string(written) && json_string_length(written) == 0));
+        if (!(heading ? read_section(reader, name, written, layer, error)
+                      : read_key(reader, name, written, layer, error)))
             return NULL;
     }
     return need_mapping(reader, mapping, error) ? g_steal_pointer(&layer) : NULL;

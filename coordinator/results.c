@@ -174,7 +174,7 @@ bool results_write(const struct ledger *ledger, const char *const *leading, resu
         if (!write_row(&writer, row, result, error))
             return false;
         if (visit)
-            visit(context, row->cells, result);
+            visit(context, graph->tasks[row->task]->kind, row->cells, result);
     }
     return save(ledger, "results.csv", results, error) && save(ledger, "rules.csv", rules, error);
 }

@@ -5,8 +5,10 @@
 
 #include "coordinator/ledger.h"
 
-/* Sees each row on the way. `result` is NULL if the row's task has none, and lapses on return. */
-typedef void results_visitor(void *context, const json_t *cells, const json_t *result);
+/* Sees each row on the way, with its task's kind. `result` is NULL if the row's task has none, and
+ * lapses on return. */
+typedef void results_visitor(void *context, const char *kind, const json_t *cells,
+                             const json_t *result);
 
 /* The columns are the NULL-terminated `leading` ones, any others that the rows have, then `metric`
  * and `value`. */

@@ -170,6 +170,15 @@ static char *describe(const struct tally *tally)
     return g_string_free(text, FALSE);
 }
 
+static bool is_shown(const struct table *table, const char *label, size_t index)
+{
+    size_t values = json_object_size(json_object_get(table->labels, label));
+    bool varies = values > 1 || index < table->fixed_labels;
+    for (guint i = 0; !varies && i < table->lines->len; i++)
+        varies = !json_object_get(((const struct line *)table->lines->pdata[i])->cells, label);
+    return values > 0 && varies;
+}
+
 /* The texts of one line, or of the heading if `line` is NULL. */
 static void lay_out(const struct table *table, const struct line *line, GPtrArray *texts)
 {
@@ -177,7 +186,7 @@ static void lay_out(const struct table *table, const struct line *line, GPtrArra
     json_t *ranks;
     size_t index = 0;
     json_object_foreach (table->labels, name, ranks)
-        if (json_object_size(ranks) > (index++ < table->fixed_labels ? 0 : 1))
+        if (is_shown(table, name, index++))
             g_ptr_array_add(texts,
                             line ? text_of(json_object_get(line->cells, name)) : g_strdup(name));
     json_object_foreach (table->columns, name, ranks)

@@ -14,8 +14,8 @@ static const struct job_section sections[] = {{"grid", false, JOB_AXES, axes},
                                               {"model", true, JOB_SWEPT, model},
                                               {"run", false, JOB_FIXED, fixed},
                                               {0}};
-static const struct job_vocabulary vocabulary = {sections, "rules",
-                                                 (const char *const[]){"model.data", NULL}};
+static const struct job_vocabulary vocabulary = {
+    sections, "rules", (const char *const[]){"model.data", NULL}, "^none$"};
 
 static bool note_point(void *out, const json_t *point, const json_t **culprit, GError **error)
 {

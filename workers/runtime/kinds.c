@@ -8,15 +8,17 @@
 #include "workers/runtime/tasks/importing.h"
 #include "workers/runtime/tasks/perceiving.h"
 #include "workers/runtime/tasks/reasoning.h"
+#include "workers/runtime/tasks/scoring.h"
 #include "workers/runtime/tasks/training.h"
 
 static const struct {
     const char *name;
     errand_function *function;
 } kinds[] = {
-    {"decode", training_decode}, {"train", training_run},     {"perceive", perceiving_run},
-    {"import", importing_run},   {"score", perceiving_score}, {"reason", reasoning_run},
-    {"drill", drill_run},        {"feed", drill_feed},
+    {"decode", training_decode}, {"train", training_run},   {"perceive", perceiving_run},
+    {"import", importing_run},   {"score", scoring_score},  {"transfer", scoring_transfer},
+    {"choose", scoring_choose},  {"reason", reasoning_run}, {"drill", drill_run},
+    {"feed", drill_feed},
 };
 
 errand_function *kinds_find(const char *kind, GError **error)

@@ -14,7 +14,7 @@
  * returned; ranks that fall silent are killed. */
 bool ranks_run(struct errand *errand, GError **error);
 
-/* `task` is the body of the task's message, with `pixels` added if the run names that cache. */
+/* `task` is the body of the task's message, with the members of the errand's `places` added. */
 typedef bool rank_function(const json_t *task, const char *work, const struct group *group,
                            GError **error);
 

@@ -4,13 +4,15 @@
 
 #include "proto/tree.h"
 #include "workers/nn/device.h"
+#include "workers/perception/model.h"
 #include "workers/reasoners/reasoner.h"
+#include "workers/runtime/tasks/training.h"
 
 struct choices {
     bool runs_here;
     GPtrArray *sources;
-    GHashTable *source_of, *models, *reasonings; /* by the address of a section's object */
-    GHashTable *predictions;
+    GHashTable *reasonings;           /* by the address of a section's object */
+    GHashTable *models, *predictions; /* by a text of all that they depend on */
     json_t *command_files;
     const char *devices[NN_DEVICE_CUDA + 1]; /* what each name has turned out to mean */
 };
@@ -42,8 +44,8 @@ struct choices *choices_create(bool runs_here)
     *choices = (struct choices){
         .runs_here = runs_here,
         .sources = g_ptr_array_new_with_free_func(free_source),
-        .source_of = g_hash_table_new(NULL, NULL),
-        .models = g_hash_table_new_full(NULL, NULL, NULL, free_model),
+
+        .models = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_model),
         .reasonings = g_hash_table_new_full(NULL, NULL, NULL, release_tree),
         .predictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_predictions),
         .command_files = json_object(),
@@ -56,7 +58,7 @@ void choices_destroy(struct choices *choices)
     if (!choices)
         return;
     g_ptr_array_unref(choices->sources);
-    g_hash_table_unref(choices->source_of);
+
     g_hash_table_unref(choices->models);
     g_hash_table_unref(choices->reasonings);
     g_hash_table_unref(choices->predictions);
@@ -64,46 +66,67 @@ void choices_destroy(struct choices *choices)
     g_free(choices);
 }
 
-static struct source *find_or_open(struct choices *choices, json_t *settings, GError **error)
+static struct source *open_source(json_t *settings, GError **error)
 {
-    for (guint i = 0; i < choices->sources->len; i++)
+    if (*tree_text(settings, "data") != '$')
+        return source_open(settings, error);
+    error_input(error, "%s: set GROUNDWORK_DATA to the folder that holds your data sets",
+                tree_text(settings, "data"));
+    return NULL;
+}
+
+struct source *choices_source(struct choices *choices, json_t *settings, const char *hint,
+                              GError **error)
+{
+    for (guint i = choices->sources->len; i-- > 0;)
         if (json_equal(((struct source *)choices->sources->pdata[i])->settings, settings))
             return choices->sources->pdata[i];
-    if (*tree_text(settings, "data") == '$') {
-        error_input(error, "%s: set GROUNDWORK_DATA to the folder that holds your data sets",
-                    tree_text(settings, "data"));
-        return NULL;
-    }
-    struct source *source = source_open(settings, error);
+    g_autoptr(GError) cause = NULL;
+    struct source *source = open_source(settings, &cause);
+    bool missing = *hint && !g_file_test(tree_text(settings, "data"), G_FILE_TEST_EXISTS);
     if (source)
         g_ptr_array_add(choices->sources, source);
+    else
+        error_input(error, "%s%s%s", cause->message, missing ? "\n" : "", missing ? hint : "");
     return source;
 }
 
-struct source *choices_source(struct choices *choices, const json_t *given, GError **error)
+static bool load_model(struct model_choice *model, json_t *settings, const char *from,
+                       GError **error)
 {
-    struct source *source = g_hash_table_lookup(choices->source_of, given);
-    if (source)
-        return source;
-    /* Sizes are asked for one by one, so that they share their images and their models. */
-    g_autoptr(json_t) settings = json_copy((json_t *)given);
-    json_object_del(settings, "train_size");
-    if ((source = find_or_open(choices, settings, error)))
-        g_hash_table_insert(choices->source_of, (void *)given, source);
-    return source;
+    g_autoptr(Model) start = *from ? model_load(from, error) : NULL;
+    if (*from && !(start && hash_file(from, &model->from_hash, error)))
+        return false;
+    if (start)
+        recipe_inherit_network(settings, &start->recipe);
+    if (!recipe_load(settings, &model->recipe, error))
+        return false;
+    if (*model->recipe.backbone) { /* downloaded now, so that compute nodes need no network */
+        g_autoptr(Backbone) backbone = training_open_backbone(&model->recipe, error);
+        if (!backbone)
+            return false;
+        model->backbone_hash = backbone_hash(backbone);
+    }
+    model->settings = settings_dump(recipe_settings, &model->recipe);
+    model->from = start ? g_intern_string(from) : NULL;
+    return true;
 }
 
 const struct model_choice *choices_model(struct choices *choices, const json_t *given,
-                                         GError **error)
+                                         json_t *changes, const char *from, GError **error)
 {
-    struct model_choice *model = g_hash_table_lookup(choices->models, given);
-    struct recipe recipe;
-    if (model || !recipe_load(given, &recipe, error))
-        return model;
-    model = g_new(struct model_choice, 1);
-    *model = (struct model_choice){recipe, settings_dump(recipe_settings, &recipe)};
-    g_hash_table_insert(choices->models, (void *)given, model);
-    return model;
+    g_autofree char *changed = json_dumps(changes, JSON_COMPACT);
+    g_autofree char *name = g_strdup_printf("%p %s %s", (const void *)given, changed, from);
+    const struct model_choice *known = g_hash_table_lookup(choices->models, name);
+    if (known)
+        return known;
+    g_autoptr(json_t) settings = json_copy((json_t *)given);
+    json_object_update(settings, changes);
+    g_autofree struct model_choice *model = g_new0(struct model_choice, 1);
+    if (!load_model(model, settings, from, error))
+        return NULL;
+    g_hash_table_insert(choices->models, g_steal_pointer(&name), model);
+    return g_steal_pointer(&model);
 }
 
 json_t *choices_reasoning(struct choices *choices, const json_t *given, GError **error)
@@ -166,10 +189,10 @@ json_t *choices_describe(const struct choices *choices)
     json_t *all = json_array();
     for (guint i = 0; i < choices->sources->len; i++) {
         const struct source *source = choices->sources->pdata[i];
-        json_array_append_new(all, json_pack("{ss sO si ss}", "path",
-                                             study_options(source->study)->data, "settings",
-                                             source->settings, "folds", study_folds(source->study),
-                                             "hash", source_digest(source).text));
+        json_array_append_new(
+            all, json_pack("{ss ss sO si ss}", "path", study_options(source->study)->data, "layout",
+                           study_layout(source->study), "settings", source->settings, "folds",
+                           study_folds(source->study), "hash", source_digest(source).text));
     }
     g_autoptr(GList) files = g_hash_table_get_values(choices->predictions);
     for (GList *each = files; each; each = each->next) {

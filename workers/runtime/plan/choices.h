@@ -5,22 +5,22 @@
 
 #include "workers/runtime/plan/observer.h"
 
-struct model_choice {
-    struct recipe recipe;
-    json_t *settings; /* dumped, defaults included */
-};
-
 struct choices;
 
 struct choices *choices_create(bool runs_here);
 void choices_destroy(struct choices *choices); /* accepts NULL */
 
-/* All that follows is owned by `choices`. `given` is the object of a point's section, and is
+/* All that follows is owned by `choices`. `given` is an object of settings that outlives it, and is
  * recognised by its address. */
 
-struct source *choices_source(struct choices *choices, const json_t *given, GError **error);
+/* `hint` is added to the error if the data does not exist. */
+struct source *choices_source(struct choices *choices, json_t *settings, const char *hint,
+                              GError **error);
+
+/* The recipe of `given` with `changes`, and with the network of the model file `from` unless that
+ * is empty. */
 const struct model_choice *choices_model(struct choices *choices, const json_t *given,
-                                         GError **error);
+                                         json_t *changes, const char *from, GError **error);
 
 /* Every setting of the reasoners with its value. */
 json_t *choices_reasoning(struct choices *choices, const json_t *given, GError **error);

@@ -3,17 +3,24 @@
 /* Seconds for one image in a training step, at 240 x 160 and in the paper's network. */
 static const double DEFAULT_STEP = 1 / 400.0, PAPER_STEP = 0.15, GPU_SPEED_UP = 30;
 
+/* Seconds to render or decode an image, and to pass it through a backbone. */
+static const double DECODING = 0.002, RESNET_IMAGE = 0.02, DINOV2_IMAGE = 0.06;
+
 static double step_seconds(const struct recipe *recipe, bool gpu)
 {
     double pixels = (double)recipe->width * recipe->height;
     double seconds = recipe->preset == PRESET_PAPER ? PAPER_STEP * pixels / (64 * 64)
                                                     : DEFAULT_STEP * pixels / (240 * 160);
+    if (*recipe->backbone)
+        seconds = DEFAULT_STEP / 4;
     return gpu ? seconds / GPU_SPEED_UP : seconds;
 }
 
-double cost_of_decoding(void)
+double cost_of_decoding(const struct recipe *recipe, bool gpu)
 {
-    return 0.002;
+    double backbone =
+        recipe->architecture == ARCHITECTURE_RESNET_SLOTS ? RESNET_IMAGE : DINOV2_IMAGE;
+    return DECODING + (*recipe->backbone ? backbone / (gpu ? GPU_SPEED_UP : 1) : 0);
 }
 
 double cost_of_importing(void)
@@ -23,7 +30,7 @@ double cost_of_importing(void)
 
 double cost_of_perceiving(const struct recipe *recipe, bool gpu)
 {
-    return cost_of_decoding() + recipe->views * step_seconds(recipe, gpu) / 3;
+    return (*recipe->backbone ? 0 : DECODING) + recipe->views * step_seconds(recipe, gpu) / 3;
 }
 
 double cost_of_training(const struct recipe *recipe, size_t pool, bool gpu)

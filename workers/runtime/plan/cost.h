@@ -5,8 +5,8 @@
 
 #include "workers/perception/recipe.h"
 
-/* Each for one image. */
-double cost_of_decoding(void);
+/* Each for one image. A backbone's pass counts as decoding, and not as perceiving. */
+double cost_of_decoding(const struct recipe *recipe, bool gpu);
 double cost_of_importing(void);
 double cost_of_perceiving(const struct recipe *recipe, bool gpu);
 

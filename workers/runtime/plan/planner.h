@@ -1,4 +1,4 @@
-/* From the points of a grid to tasks: decode -> train -> perceive -> score and reason.
+/* From the points of a grid to tasks: decode -> train -> perceive -> score, transfer and reason.
  *
  * Whatever can be wrong with a job's data, rules or settings is found here, before any long work.
  * Each task's spec holds only what its result depends on, so reasoning on true facts is shared by
@@ -15,9 +15,11 @@
 #define SECTION_STUDY "study"
 #define SECTION_MODEL "model"
 #define SECTION_REASONING "reasoning"
+#define SECTION_TRANSFER "transfer"
 
-/* The axes of the grid. */
-extern const struct setting planner_axes[];
+/* The axes of the grid, and the settings of a transfer. Each has keys that take whole lists. */
+extern const struct setting planner_axes[], planner_lists[];
+extern const struct setting planner_transfer_settings[], planner_transfer_lists[];
 
 struct planner;
 

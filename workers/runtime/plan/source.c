@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/rng.h"
 #include "workers/runtime/tasks/inputs.h"
 
 /* A few seconds of work: small enough to share among cores, large enough to repay loading a model.
@@ -43,10 +44,15 @@ struct source *source_open(json_t *settings, GError **error)
     if (!study)
         return NULL;
     struct source *source = g_new(struct source, 1);
-    *source = (struct source){study, json_incref(settings),
+    g_autoptr(json_t) schema = schema_to_json(study_schema(study));
+    *source = (struct source){study,
+                              json_incref(settings),
+                              g_path_get_basename(study_options(study)->data),
+                              hash_json(schema),
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_rule),
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sample),
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_cohort)};
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_cohort),
+                              g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
     return source;
 }
 
@@ -54,10 +60,12 @@ void source_destroy(struct source *source)
 {
     if (!source)
         return;
+    g_hash_table_unref(source->cached);
     g_hash_table_unref(source->cohorts);
     g_hash_table_unref(source->samples);
     g_hash_table_unref(source->rules);
     json_decref(source->settings);
+    g_free(source->name);
     study_destroy(source->study);
     g_free(source);
 }
@@ -65,7 +73,7 @@ void source_destroy(struct source *source)
 const struct rule *source_rule(struct source *source, const char *text, GError **error)
 {
     struct rule *rule = g_hash_table_lookup(source->rules, text);
-    if (!rule && (rule = rule_parse(study_schema(source->study), text, error)))
+    if (!rule && (rule = rule_parse(study_label_schema(source->study), text, error)))
         g_hash_table_insert(source->rules, g_strdup(text), rule);
     return rule;
 }
@@ -91,6 +99,13 @@ const struct sample *source_held_out(struct source *source, int fold)
     g_autofree char *name = g_strdup_printf("held out %d", fold);
     const struct sample *known = g_hash_table_lookup(source->samples, name);
     return known ? known : keep(source, name, study_held_out(source->study, fold));
+}
+
+const struct sample *source_validation(struct source *source, int fold, GError **error)
+{
+    g_autofree char *name = g_strdup_printf("validation %d", fold);
+    const struct sample *known = g_hash_table_lookup(source->samples, name);
+    return known ? known : keep(source, name, study_validation(source->study, fold, error));
 }
 
 const struct sample *source_test(struct source *source, const struct rule *rule, int fold,
@@ -168,6 +183,12 @@ const GPtrArray *source_pieces(struct source *source, const struct sample *sampl
     }
     g_hash_table_insert(cohort->pieces_of, (void *)sample, pieces);
     return pieces;
+}
+
+bool source_is_first_use(struct source *source, const char *cache, uint64_t key)
+{
+    uint64_t mixed = rng_keyed(g_str_hash(cache), key, 0).state; /* only estimates rest on it */
+    return g_hash_table_add(source->cached, g_memdup2(&mixed, sizeof mixed));
 }
 
 struct hash source_digest(const struct source *source)

@@ -13,7 +13,9 @@ struct sample {
 struct source {
     struct study *study;
     json_t *settings; /* what a worker opens the same study with */
-    GHashTable *rules, *samples, *cohorts;
+    char *name;       /* for the results */
+    struct hash schema_hash;
+    GHashTable *rules, *samples, *cohorts, *cached;
 };
 
 /* Keeps a reference to `settings`. */
@@ -25,6 +27,7 @@ void source_destroy(struct source *source); /* accepts NULL */
 const struct rule *source_rule(struct source *source, const char *text, GError **error);
 
 const struct sample *source_held_out(struct source *source, int fold);
+const struct sample *source_validation(struct source *source, int fold, GError **error);
 const struct sample *source_test(struct source *source, const struct rule *rule, int fold,
                                  GError **error);
 const struct sample *source_train(struct source *source, const struct rule *rule, int seed,
@@ -34,6 +37,9 @@ const struct sample *source_train(struct source *source, const struct rule *rule
  * of this seed and fold had are cut into new pieces, so no model perceives an image twice. */
 const GPtrArray *source_pieces(struct source *source, const struct sample *sample, int seed,
                                int fold);
+
+/* Whether this is the first time that an image is asked for in the cache called `cache`. */
+bool source_is_first_use(struct source *source, const char *cache, uint64_t key);
 
 /* A hash of every image that has been asked for. */
 struct hash source_digest(const struct source *source);

@@ -8,23 +8,29 @@
 #define LABEL_BIT (UINT64_C(1) << 63)
 
 struct gathering {
-    struct image_set *wanted; /* by ascending key */
-    uint32_t *scenes;         /* for each of those, its scene in `facts` plus one, or 0 */
+    const struct image_set *wanted; /* by ascending key */
+    uint32_t *scenes;               /* for each of those, its scene in `facts` plus one, or 0 */
     struct facts *facts;
 };
 
 const struct study *inputs_study(const json_t *inputs, GError **error)
 {
-    static json_t *open_settings;
-    static struct study *study;
+    static struct opened {
+        json_t *settings;
+        struct study *study;
+    } latest, earlier;
     json_t *settings = json_object_get(inputs, "study");
-    if (!study || !json_equal(settings, open_settings)) {
-        study_destroy(study);
-        json_decref(open_settings);
-        open_settings = json_incref(settings);
-        study = study_open(settings, error);
+    if (latest.study && json_equal(settings, latest.settings))
+        return latest.study;
+    struct opened next = earlier;
+    if (!next.study || !json_equal(settings, next.settings)) {
+        study_destroy(next.study);
+        json_decref(next.settings);
+        next = (struct opened){json_incref(settings), study_open(settings, error)};
     }
-    return study;
+    earlier = latest;
+    latest = next;
+    return latest.study;
 }
 
 static bool changed(const struct study *study, GError **error)
@@ -121,16 +127,15 @@ static void keep_wanted(void *context, const struct facts *facts, const uint64_t
     }
 }
 
-struct gathering *inputs_gather(struct errand *errand, const struct study *study,
-                                const json_t *shards, const struct image_set *const *sets,
-                                size_t count, GError **error)
+struct gathering *inputs_gather(struct errand *errand, const struct schema *schema,
+                                const json_t *shards, const struct image_set *wanted,
+                                GError **error)
 {
     g_autoptr(Gathering) gathering = g_new(struct gathering, 1);
-    gathering->wanted = study_union(study, sets, count);
+    gathering->wanted = wanted;
     gathering->scenes = g_new0(uint32_t, gathering->wanted->count);
-    gathering->facts = facts_create(study_schema(study));
-    g_autoptr(BatchReader) reader =
-        batch_reader_create(study_schema(study), keep_wanted, gathering);
+    gathering->facts = facts_create(schema);
+    g_autoptr(BatchReader) reader = batch_reader_create(schema, keep_wanted, gathering);
     size_t index;
     json_t *shard;
     json_array_foreach (shards, index, shard)
@@ -148,7 +153,7 @@ void gathering_destroy(struct gathering *gathering)
 {
     if (!gathering)
         return;
-    image_set_destroy(gathering->wanted);
+
     facts_destroy(gathering->facts);
     g_free(gathering->scenes);
     g_free(gathering);

@@ -5,7 +5,7 @@
 #include "workers/data/study.h"
 #include "workers/runtime/errand.h"
 
-/* Returns the study of inputs["study"], which stays open until a call that names another. */
+/* Returns the study of inputs["study"], which stays open until two others have been named. */
 const struct study *inputs_study(const json_t *inputs, GError **error);
 
 /* A set of images as a new tree that can be sent, and that tree as a set again. The set is refused
@@ -23,16 +23,17 @@ struct facts *inputs_true_facts(const struct study *study, const struct image_se
 /* Predicted facts by the keys of their images. */
 struct gathering;
 
-/* Reads from the streams of `shards`, an array of task ids, the facts about the `count` sets. */
-struct gathering *inputs_gather(struct errand *errand, const struct study *study,
-                                const json_t *shards, const struct image_set *const *sets,
-                                size_t count, GError **error);
+/* Reads from the streams of `shards`, an array of task ids, the facts about `wanted`, which comes
+ * from study_union and must outlive the gathering. */
+struct gathering *inputs_gather(struct errand *errand, const struct schema *schema,
+                                const json_t *shards, const struct image_set *wanted,
+                                GError **error);
 void gathering_destroy(struct gathering *gathering); /* accepts NULL */
 
 typedef struct gathering Gathering;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gathering, gathering_destroy)
 
-/* Returns a new table with a scene for each image of one of those sets, in order. */
+/* Returns a new table with a scene for each image of a set within the wanted one, in order. */
 struct facts *gathering_select(const struct gathering *gathering, const struct image_set *set);
 
 #endif

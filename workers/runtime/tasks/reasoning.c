@@ -77,11 +77,13 @@ static bool run_fold(struct errand *errand, const struct study *study, const jso
     g_autoptr(ImageSet) train = inputs_unpack_set(study, json_object_get(fold, "train"), error);
     g_autoptr(ImageSet) test =
         train ? inputs_unpack_set(study, json_object_get(fold, "test"), error) : NULL;
+    if (!test)
+        return false;
     const json_t *shards = json_object_get(fold, "shards");
+    g_autoptr(ImageSet) wanted =
+        shards ? study_union(study, (const struct image_set *[]){train, test}, 2) : NULL;
     g_autoptr(Gathering) gathering = NULL;
-    if (!test || (shards && !(gathering = inputs_gather(errand, study, shards,
-                                                        (const struct image_set *[]){train, test},
-                                                        2, error))))
+    if (shards && !(gathering = inputs_gather(errand, study_schema(study), shards, wanted, error)))
         return false;
     return learn_and_test(errand, study, train, test, gathering, outcome, error);
 }

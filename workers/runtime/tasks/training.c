@@ -1,8 +1,10 @@
 #include "workers/runtime/tasks/training.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "proto/tree.h"
+#include "workers/backbones/features.h"
 #include "workers/data/pixels.h"
 #include "workers/perception/train.h"
 #include "workers/runtime/tasks/inputs.h"
@@ -20,6 +22,40 @@ uint32_t *training_sorted_images(const struct pool *pool, size_t count)
     return images;
 }
 
+char *training_model_path(const json_t *places, const char *id)
+{
+    return g_build_filename(tree_text(places, "store"), id, TRAINING_MODEL_FILE, NULL);
+}
+
+struct backbone *training_open_backbone(const struct recipe *recipe, GError **error)
+{
+    return backbone_open(
+        recipe->backbone,
+        (struct backbone_options){{recipe->width, recipe->height}, recipe->backbone_grid}, error);
+}
+
+static bool fill_cache(const struct errand *errand, const struct dataset *dataset,
+                       const uint32_t *images, size_t count, GError **error)
+{
+    const char *cache = json_string_value(json_object_get(errand->places, "pixels"));
+    struct recipe recipe;
+    enum nn_device device;
+    if (!recipe_load(json_object_get(errand->inputs, "recipe"), &recipe, error))
+        return false;
+    if (!*recipe.backbone) {
+        g_autoptr(Pixels) pixels =
+            pixels_open(dataset, (struct image_size){recipe.width, recipe.height}, images, count,
+                        cache, 1, error);
+        return pixels != NULL;
+    }
+    if (!nn_device_choose(tree_text(errand->spec, "device"), &device, error))
+        return false;
+    g_autoptr(Backbone) backbone = training_open_backbone(&recipe, error);
+    g_autoptr(Features) features =
+        backbone ? features_open(backbone, dataset, images, count, cache, device, 1, error) : NULL;
+    return features != NULL;
+}
+
 json_t *training_decode(struct errand *errand, GError **error)
 {
     const struct pool *pool = inputs_pool(errand->inputs, error);
@@ -29,16 +65,24 @@ json_t *training_decode(struct errand *errand, GError **error)
     size_t first = MIN((size_t)tree_int(errand->inputs, "first"), used);
     size_t count = MIN((size_t)tree_int(errand->inputs, "count"), used - first);
     g_autofree uint32_t *images = training_sorted_images(pool, used);
-    struct image_size size = {tree_int(errand->spec, "width"), tree_int(errand->spec, "height")};
-    const char *cache = json_string_value(json_object_get(errand->places, "pixels"));
-    g_autoptr(Pixels) pixels =
-        pixels_open(pool->dataset, size, images + first, count, cache, 1, error);
-    return pixels ? json_object() : NULL;
+    return fill_cache(errand, pool->dataset, images + first, count, error) ? json_object() : NULL;
 }
 
 json_t *training_run(struct errand *errand, GError **error)
 {
     return ranks_run(errand, error) ? json_pack("{ss}", "file", TRAINING_MODEL_FILE) : NULL;
+}
+
+/* Stores in *path the model that training starts from, if any: a user's file, or a task's. */
+static bool find_start(const json_t *task, char **path, GError **error)
+{
+    const char *identity = tree_text(json_object_get(task, "spec"), "from");
+    const char *file = tree_text(json_object_get(task, "inputs"), "from");
+    *path = *file ? g_strdup(file) : *identity ? training_model_path(task, identity) : NULL;
+    struct hash hash;
+    return !*file || (hash_file(file, &hash, error) &&
+                      (strcmp(hash.text, identity) == 0 ||
+                       error_input(error, "%s has changed since the run began", file)));
 }
 
 bool training_rank(const json_t *task, const char *work, const struct group *group, GError **error)
@@ -50,7 +94,8 @@ bool training_rank(const json_t *task, const char *work, const struct group *gro
         !nn_device_choose(tree_text(spec, "device"), &device, error))
         return false;
     const struct pool *pool = inputs_pool(json_object_get(task, "inputs"), error);
-    if (!pool)
+    g_autofree char *from = NULL;
+    if (!pool || !find_start(task, &from, error))
         return false;
     g_autofree char *model = g_build_filename(work, TRAINING_MODEL_FILE, NULL);
     struct train_request request = {
@@ -60,6 +105,7 @@ bool training_rank(const json_t *task, const char *work, const struct group *gro
         .image_count = pool->count,
         .labelled = pool->labelled,
         .seed = (uint64_t)tree_int(spec, "seed"),
+        .from = from,
         .out = model,
         .checkpoint = tree_text(task, "checkpoint"),
         .cache = json_string_value(json_object_get(task, "pixels")),

@@ -1,8 +1,11 @@
-/* The tasks that make a model: `decode` fills part of the pixel cache, and `train` trains. */
+/* The tasks that make a model: `decode` fills part of the cache of pixels, or of a backbone's
+ * features, and `train` trains. */
 #ifndef WORKERS_RUNTIME_TASKS_TRAINING_H
 #define WORKERS_RUNTIME_TASKS_TRAINING_H
 
+#include "workers/backbones/backbone.h"
 #include "workers/data/study.h"
+#include "workers/perception/recipe.h"
 #include "workers/runtime/ranks.h"
 
 #define TRAINING_MODEL_FILE "model.safetensors"
@@ -10,6 +13,12 @@
 /* Returns the first `count` images of the pool in ascending order, for the caller to free. Parts
  * are cut from this order, so that the seeds of a grid share their decode tasks. */
 uint32_t *training_sorted_images(const struct pool *pool, size_t count);
+
+/* The backbone of a recipe that has one, for the caller to close. */
+struct backbone *training_open_backbone(const struct recipe *recipe, GError **error);
+
+/* Where the task `id` keeps its model in places["store"], for the caller to free. */
+char *training_model_path(const json_t *places, const char *id);
 
 errand_function training_decode, training_run;
 

@@ -1,0 +1,23 @@
+# One of the six domain shifts in section 4.2 of the SlotVAE paper: 2D CLEVR to CLEVR.
+# A model is tested on the target as it is, with new linear heads, and after fine-tuning.
+# The 2D images are a rendered stand-in, and at the small scale so are the 3D ones.
+data_hint: CLEVR is published at https://cs.stanford.edu/people/jcjohns/clevr/.
+supervision: 700
+seeds: [1, 2, 3, 4, 5]
+device: auto
+facts: predicted
+
+transfer:
+  stage: [zero_shot, probe, fine_tune]
+  labels: 700
+
+scale: small
+scales:
+  small:
+    data: rendered-2d
+    transfer: {to: rendered, tuning_steps: 4000}
+    steps: 4000
+  paper:
+    data: rendered-2d
+    transfer: {to: "$GROUNDWORK_DATA/clevr", tuning_steps: 30000}
+    steps: 30000
