@@ -99,7 +99,8 @@ static void each_reasoner_prints_what_it_scored(void **state)
     g_free(learn_and_rescore(*state, "nscl"));
 }
 
-/* No fact is likelier than not, so only the probabilities tell `red` from `round`. */
+/* `red` and `round` are likelier than not of the same objects, so only their probabilities differ.
+ */
 static void probabilities_of_facts_count(void **state)
 {
     g_autoptr(GString) facts = g_string_new(NULL);

@@ -62,7 +62,9 @@ static void end_round(struct builder *builder, unsigned width, unsigned anchors)
         struct catalogue_entry entry = g_array_index(builder->round, struct catalogue_entry, i);
         const struct ladder *ladder = gap_count(builder->gap, &entry.description);
         uint64_t hash = planes_hash(builder->gap->members, planes->plane_words);
-        if (!g_hash_table_add(builder->planes, GSIZE_TO_POINTER(hash)))
+        /* Two values that are the same on the likeliest facts may differ in probability. */
+        if (!g_hash_table_add(builder->planes, GSIZE_TO_POINTER(hash)) &&
+            (planes->certain || entry.description.count > 1))
             continue;
         entry.ladder = (struct ladder){
             ladder->rungs, g_memdup2(ladder->bits, ladder->rungs * planes->words * sizeof hash)};

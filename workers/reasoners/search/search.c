@@ -30,6 +30,7 @@ struct search {
     uint64_t *covered;     /* scratch */
     GPtrArray *candidates; /* owned; best first after each expansion */
     GHashTable *lengths;   /* from the hash of a coverage to the shortest draft that has it */
+    GHashTable *seen;      /* drafts, as GBytes */
     int64_t nodes;
     const struct candidate *parent; /* being expanded */
     bool relational;                /* whether relations may be used yet */
@@ -74,7 +75,7 @@ static bool is_padding(const struct candidate *candidate, const struct candidate
            parent->cost - candidate->cost < 0.25 * (candidate->length - parent->length);
 }
 
-/* Of drafts that say the same of the likeliest facts only the shortest counts, so every part of
+/* Of drafts that say the same of the likeliest facts only the shortest count, so every part of
  * a rule changes some verdict, and none is there merely to reshape probabilities. */
 static void propose(struct search *search, const struct draft *draft)
 {
@@ -82,13 +83,16 @@ static void propose(struct search *search, const struct draft *draft)
     void *key = GSIZE_TO_POINTER(planes_hash(search->covered, search->vocabulary->planes->words));
     size_t length = 1 + (size_t)lround(1e4 * draft_length(search->vocabulary, draft));
     size_t shortest = GPOINTER_TO_SIZE(g_hash_table_lookup(search->lengths, key));
-    if (shortest && shortest <= length)
+    struct draft sorted = *draft;
+    draft_sort(&sorted);
+    if ((shortest && shortest < length) ||
+        !g_hash_table_add(search->seen,
+                          g_bytes_new(sorted.clauses, sorted.count * sizeof *sorted.clauses)))
         return;
     g_hash_table_insert(search->lengths, key, GSIZE_TO_POINTER(length));
     struct candidate *candidate = g_new(struct candidate, 1);
-    *candidate = assess(search, draft);
+    *candidate = assess(search, &sorted);
     candidate->expanded = is_padding(candidate, search->parent);
-    draft_sort(&candidate->draft);
     g_ptr_array_add(search->candidates, candidate);
 }
 
@@ -285,6 +289,7 @@ static void restart(struct search *search)
     g_autoptr(GPtrArray) old = search->candidates;
     search->candidates = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_remove_all(search->lengths);
+    g_hash_table_remove_all(search->seen);
     for (unsigned i = 0; i < MIN(old->len, RESCORED); i++)
         propose(search, &((struct candidate *)old->pdata[i])->draft);
     propose(search, &(struct draft){0});
@@ -334,18 +339,18 @@ int findings_search(struct examples examples, const struct reasoner_options *opt
     g_autoptr(Vocabulary) vocabulary = vocabulary_create(examples);
     g_autoptr(Gap) gap = gap_create(vocabulary);
     g_autoptr(GHashTable) lengths = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree uint64_t *covered = g_new(uint64_t, vocabulary->planes->words);
-    struct search search = {options,
-                            vocabulary,
-                            catalogue_create(vocabulary, gap, false),
-                            likelihood_create(vocabulary),
-                            gap,
-                            covered,
-                            g_ptr_array_new_with_free_func(g_free),
-                            lengths,
-                            0,
-                            NULL,
-                            false};
+    struct search search = {.options = options,
+                            .vocabulary = vocabulary,
+                            .catalogue = catalogue_create(vocabulary, gap, false),
+                            .likelihood = likelihood_create(vocabulary),
+                            .gap = gap,
+                            .covered = covered,
+                            .candidates = g_ptr_array_new_with_free_func(g_free),
+                            .lengths = lengths,
+                            .seen = seen};
     run(&search);
     int count = MIN(room, (int)search.candidates->len);
     for (int i = 0; i < count; i++) {
