@@ -9,7 +9,8 @@
 #define SHARP_SHARE 0.25f
 
 #define STRETCH 0.25f    /* the change of aspect ratio, as a share of `zoom` */
-#define PATCH_SIDE 0.07f /* the most, as a share of the width */
+#define PATCH_SIDE 0.14f /* the most, as a share of the width */
+#define PATCH_GAP 0.03f  /* likewise, between a patch and its object's centre */
 #define EDGE 0.01f       /* an object whose centre is this near the edge may be unrecognisable */
 #define OUTSIDE 0.06f    /* and one this far outside may still show */
 
@@ -55,32 +56,60 @@ static void draw_colours(const struct recipe *recipe, struct rng *rng, struct nn
     }
 }
 
-static void draw_patches(const struct recipe *recipe, struct rng *rng, struct nn_sample *sample)
+/* Where a stored image's point, given as fractions, falls in the view, in pixels. */
+static float view_place(const struct nn_sample *sample, int axis, float fraction, int extent)
 {
-    sample->patch_count = (int)rng_below(rng, recipe->patches + 1);
-    uint32_t side = (uint32_t)(PATCH_SIDE * (float)recipe->width);
-    for (int i = 0; i < sample->patch_count; i++) {
-        struct nn_patch *patch = &sample->patches[i];
-        int width = 1 + (int)rng_below(rng, side), height = 1 + (int)rng_below(rng, side);
-        height = MIN(height, recipe->height);
-        patch->left = (int)rng_below(rng, recipe->width - width + 1);
-        patch->top = (int)rng_below(rng, recipe->height - height + 1);
-        patch->right = patch->left + width;
-        patch->bottom = patch->top + height;
-        for (int c = 0; c < 3; c++)
-            patch->colour[c] = jitter(rng, 80 * NETWORK_GAIN);
-    }
+    return (fraction * (float)extent - 0.5f - sample->shift[axis]) / sample->scale[axis] + 0.5f;
 }
 
-struct nn_sample augment_draw(const struct recipe *recipe, uint32_t image, struct rng *rng)
+/* A patch hides one side of an object, stopping short of its centre. Most mistakes are made on
+ * partly hidden objects, and this makes many more of those whose concepts are known. */
+static struct nn_patch draw_patch(const struct recipe *recipe, const struct nn_sample *sample,
+                                  const float *object, struct rng *rng)
 {
+    const int extents[] = {recipe->width, recipe->height};
+    int across = (int)rng_below(rng, 2), low[2], high[2];
+    for (int axis = 0; axis < 2; axis++) {
+        float centre = view_place(sample, axis, object[OBJECT_X + axis], extents[axis]);
+        float side = rng_between(rng, PATCH_SIDE / 3, PATCH_SIDE) * (float)recipe->width;
+        float gap = 0.5f + rng_between(rng, 0, PATCH_GAP) * (float)recipe->width;
+        float start = axis != across      ? centre - side * rng_uniform(rng)
+                      : rng_below(rng, 2) ? centre + gap
+                                          : centre - gap - side;
+        low[axis] = CLAMP((int)roundf(start), 0, extents[axis]);
+        high[axis] = CLAMP((int)roundf(start + side), 0, extents[axis]);
+    }
+    struct nn_patch patch = {low[0], low[1], high[0], high[1], {0}};
+    for (int c = 0; c < 3; c++)
+        patch.colour[c] = (rng_between(rng, 20, 180) - NETWORK_GREY) * NETWORK_GAIN;
+    return patch;
+}
+
+static void draw_patches(const struct model *model, struct object_list objects, struct rng *rng,
+                         struct nn_sample *sample)
+{
+    uint32_t present[FACTS_MAX_OBJECTS], count = 0;
+    for (int i = 0; i < objects.count; i++)
+        if (objects.rows[i * model->schema->object_width + OBJECT_PRESENCE] == 1)
+            present[count++] = i;
+    rng_shuffle(rng, present, count);
+    uint32_t wanted = rng_below(rng, model->recipe.patches + 1);
+    for (uint32_t i = 0; i < MIN(wanted, count); i++)
+        sample->patches[sample->patch_count++] = draw_patch(
+            &model->recipe, sample, objects.rows + present[i] * model->schema->object_width, rng);
+}
+
+struct nn_sample augment_draw(const struct model *model, uint32_t image, struct object_list objects,
+                              struct rng *rng)
+{
+    const struct recipe *recipe = &model->recipe;
     struct nn_sample sample = augment_none(recipe, image, false);
     sample.key = rng_next(rng);
     if (*recipe->backbone) /* stored features cannot be moved */
         return sample;
     draw_geometry(recipe, rng, &sample);
     draw_colours(recipe, rng, &sample);
-    draw_patches(recipe, rng, &sample);
+    draw_patches(model, objects, rng, &sample);
     return sample;
 }
 
@@ -105,9 +134,8 @@ void augment_targets(const struct model *model, struct object_list objects,
         float *target = targets + sample->target_count * nn_target_width(heads), inside = 1;
         memset(target, 0, sizeof(float) * nn_target_width(heads));
         for (int axis = 0; axis < 2; axis++) {
-            float stored = row[OBJECT_X + axis] * extents[axis] - 0.5f;
             float at =
-                ((stored - sample->shift[axis]) / sample->scale[axis] + 0.5f) / extents[axis];
+                view_place(sample, axis, row[OBJECT_X + axis], (int)extents[axis]) / extents[axis];
             target[axis] = at;
             inside = MIN(inside, MIN(at, 1 - at));
         }

@@ -10,7 +10,8 @@
 struct nn_sample augment_none(const struct recipe *recipe, uint32_t image, bool mirrored);
 
 /* A view drawn from `rng`, without targets or weights. */
-struct nn_sample augment_draw(const struct recipe *recipe, uint32_t image, struct rng *rng);
+struct nn_sample augment_draw(const struct model *model, uint32_t image, struct object_list objects,
+                              struct rng *rng);
 
 /* Writes the targets of `sample` and counts them there. An object with presence 0 is skipped, and
  * one with presence below 1 only marks a place where nothing is taught. */

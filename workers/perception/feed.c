@@ -109,7 +109,7 @@ static void build_sample(struct feed *feed, int index, struct draw draw, struct 
     const struct recipe *recipe = &feed->model->recipe;
     const struct nn_graph *graph = &feed->model->network.graph;
     struct nn_sample *sample = &feed->samples[index];
-    *sample = augment_draw(recipe, draw.image, &rng);
+    *sample = augment_draw(feed->model, draw.image, draw.objects, &rng);
     sample->weight = 1 / (float)recipe->batch;
     sample->label_weight = draw.has_objects;
     sample->kl_weight = schedule_kl_weight(recipe, share);

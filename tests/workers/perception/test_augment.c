@@ -49,7 +49,7 @@ static void targets_move_with_the_pixels(void **state G_GNUC_UNUSED)
     int mirrored = 0;
     for (int seed = 0; seed < 100; seed++) {
         struct rng rng = rng_keyed(seed, 0, 0);
-        struct nn_sample sample = augment_draw(&recipe, 0, &rng);
+        struct nn_sample sample = augment_draw(model, 0, (struct object_list){row, 1}, &rng);
         augment_targets(model, (struct object_list){row, 1}, &sample, target);
         float centre[2];
         find_light(&sample, &rgb[0][0][0], centre);
