@@ -16,8 +16,7 @@ static void every_spelling_gives_the_same_table(void **state)
 {
     const char *spellings[] = {
         "file,site,size\na,caf\xc3\xa9,1\nb,,2\n",
-        "\xef\xbb\xbf"
-        "file;site;size\r\na;caf\xc3\xa9;1\r\nb;;2",
+        "\357\273\277file;site;size\r\na;caf\xc3\xa9;1\r\nb;;2",
         "file\tsite\tsize\r\"a\"\t\"cafe\xcc\x81\"\t1\rb\t\t2\r",
         "sep=|\nfile | site | size\n\na | caf\xc3\xa9\xc2\xa0 | 1\n||\nb | | 2\n\n",
         "Export of May,,,\nby,me,,\n,,,\nFile,Site,Size,\na,caf\xc3\xa9,1,\nb,,2,\n",
