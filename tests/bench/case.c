@@ -101,12 +101,15 @@ static json_t *describe_reading(const struct model *model)
 {
     const struct network *network = &model->network;
     json_t *concepts = json_array();
-    for (int head = NN_HEAD_FIRST_CONCEPT; head < network->graph.heads.count; head++) {
-        const struct schema_concept *entry = &model->schema->concepts[network->concepts[head]];
+    for (int c = 0; c < model->schema->concept_count; c++) {
+        const struct schema_concept *entry = &model->schema->concepts[c];
+        if (entry->kind != CONCEPT_CATEGORICAL)
+            continue;
         json_t *values = json_array();
         for (int i = 0; i < entry->width; i++)
             json_array_append_new(values, json_string(entry->values[i]));
-        json_array_append_new(concepts, json_pack("[so]", entry->name, values));
+        json_array_append_new(concepts,
+                              json_pack("[sio]", entry->name, network->columns[c], values));
     }
     return json_pack("{s{sf sf si si si s[ff] so}}", "reading", "grey", NETWORK_GREY, "gain",
                      NETWORK_GAIN, "views", model->recipe.mirror ? model->recipe.views : 1,

@@ -46,7 +46,7 @@ class Twin:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            start_new_session=True,  # so that its compilers can be stopped with it
+            process_group=0,  # so that its compilers can be stopped with it
         )
         self.version = self.answer(patience).get("version", "")
 
@@ -149,7 +149,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=1, help="of each turn")
     parser.add_argument("--patience", type=float, default=1800, help="seconds allowed to compile")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--pause", action="store_true", help="wait for Enter before timing")
+    parser.add_argument("--prepare", action="store_true", help="only fill the compiler's cache")
     parser.add_argument("--cpu-time", action="store_true", help="count processor seconds")
     return parser.parse_args()
 
@@ -159,14 +159,14 @@ def main() -> int:
     with ExitStack() as cleanup:
         races = plan_races(options, Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
         twins = [twin for race in races for twin in race.twins]
+        pool = cleanup.enter_context(ThreadPoolExecutor(options.jobs))
         for twin in twins:
             cleanup.callback(twin.stop)
         started = time.monotonic()
-        with ThreadPoolExecutor(options.jobs) as pool:
-            list(pool.map(lambda twin: twin.start(options.patience), twins))
+        list(pool.map(lambda twin: twin.start(options.patience), twins))
         print(f"ready after {time.monotonic() - started:.0f} s", file=sys.stderr, flush=True)
-        if options.pause:
-            input()
+        if options.prepare:
+            return int(not all(twin.version for twin in twins))
         peak = float(output_of([options.build / "bench_peak"])) if options.device == "cpu" else 0
         rows = [run_race(race, options, peak) for race in races]
     unit = "processor second" if options.cpu_time else "second"

@@ -16,7 +16,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 from twin.case import Case
-from twin.losses import FIRST_CONCEPT, POSITION, PRESENCE
+from twin.losses import POSITION, PRESENCE
 from twin.network import Network
 
 BATCH = 16
@@ -59,8 +59,8 @@ class Perceiver:
         found = [
             {"presence": p, "x": x, "y": y, "probabilities": {}} for p, x, y in rounded(values)
         ]
-        for head, (name, labels) in enumerate(self.reading["concepts"], FIRST_CONCEPT):
-            chances = rows[:, :, head, : len(labels)][kept].softmax(1)
+        for name, column, labels in self.reading["concepts"]:
+            chances = rows.flatten(2)[..., column : column + len(labels)][kept].softmax(1)
             for item, best, row in zip(
                 found, chances.argmax(1).tolist(), rounded(chances), strict=True
             ):

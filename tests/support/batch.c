@@ -61,7 +61,6 @@ static void make_awkward(int index, int max_targets, struct nn_sample *sample)
 {
     static const float label_weights[] = {1, 0.5f, 0, 1, 1};
     sample->label_weight = label_weights[index % 5];
-    sample->patch_count = index % (NN_MAX_PATCHES + 1);
     if (index % 5 >= 2)
         sample->target_count = index % 5 == 3 ? max_targets : 0;
 }
@@ -87,7 +86,7 @@ struct batch *batch_random(const struct nn_graph *graph, enum batch_kind kind, i
             sample->patches[patch] = draw_patch(&rng, extent);
         sample->key = rng_next(&rng);
         sample->image = count - 1 - i;
-        sample->patch_count = i % 2;
+        sample->patch_count = i % (NN_MAX_PATCHES + 1);
         sample->target_count = 3 + (int)rng_below(&rng, 8);
         sample->target_count = MIN(sample->target_count, graph->max_targets);
         sample->weight = 1 / (float)count;
