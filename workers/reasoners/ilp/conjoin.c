@@ -16,7 +16,7 @@ struct part {
 
 struct conjoiner {
     const struct lattice *lattice;
-    const struct hunt *hunt;
+    struct hunt *hunt;
     GArray *parts;
     struct tuples covers; /* their hashes */
     GArray *latest;       /* by cover: the last part that has it */

@@ -1,7 +1,5 @@
 #include "workers/reasoners/ilp/diagnose.h"
 
-#include <string.h>
-
 #define WIDTH 512
 #define MORE_VARIABLES 3
 #define MORE_LITERALS 5
@@ -26,17 +24,18 @@ static void write_pair(const struct inquiry *inquiry, const char *before, const 
         task_write_example(inquiry->out, inquiry->task, negative);
 }
 
-static bool is_contradicted(const struct inquiry *inquiry)
+/* Returns a positive that is also a negative, or TUPLES_ABSENT. */
+static uint32_t find_contradiction(const struct task *task)
 {
-    const struct task *task = inquiry->task;
-    for (uint32_t i = task->positive_count; i < task->example_count; i++) {
-        if (memcmp(task_example(task, i), task_example(task, inquiry->positive),
-                   task->bias->head.arity * sizeof(term_id)) == 0) {
-            write_pair(inquiry, "", " is both a positive and a negative example; try --noisy.", 0);
-            return true;
-        }
-    }
-    return false;
+    struct tuples negatives =
+        tuples_of(task_example(task, task->positive_count),
+                  task->example_count - task->positive_count, task->bias->head.arity);
+    uint32_t positive = 0;
+    while (positive < task->positive_count &&
+           tuples_find(&negatives, task_example(task, positive)) == TUPLES_ABSENT)
+        positive++;
+    tuples_finish(&negatives);
+    return positive < task->positive_count ? positive : TUPLES_ABSENT;
 }
 
 static bool occurs(const struct language *language, term_id value, term_id type)
@@ -137,6 +136,12 @@ void diagnose_positive(GString *out, const struct language *language,
                        const struct search_options *options, uint32_t positive)
 {
     const struct task *task = language->task;
+    uint32_t contradicted = find_contradiction(task);
+    if (contradicted != TUPLES_ABSENT) {
+        task_write_example(out, task, contradicted);
+        g_string_append(out, " is both a positive and a negative example; try --noisy.");
+        return;
+    }
     g_autofree uint64_t *members = g_new0(uint64_t, bits_words(task->example_count));
     bits_set(members, positive);
     for (uint32_t i = task->positive_count; i < task->example_count; i++)
@@ -150,8 +155,7 @@ void diagnose_positive(GString *out, const struct language *language,
                                .max_width = WIDTH},
                               positive,
                               members};
-    if (!is_contradicted(&inquiry) && !has_unknown_value(&inquiry) &&
-        !needs_wider_bounds(&inquiry) && !has_double(&inquiry))
+    if (!has_unknown_value(&inquiry) && !needs_wider_bounds(&inquiry) && !has_double(&inquiry))
         write_pair(&inquiry, "No rule within the bias covers ",
                    " and no negative; look at the types, directions, constraints and bounds.", 0);
 }

@@ -4,8 +4,8 @@
 
 #include "workers/reasoners/ilp/search.h"
 
-/* Appends one line. It runs a few short searches of its own, with the threads and the stop of
- * `options`. */
+/* Appends one line, about `positive` unless the examples contradict each other. It runs a few short
+ * searches of its own, with the threads and the stop of `options`. */
 void diagnose_positive(GString *out, const struct language *language,
                        const struct search_options *options, uint32_t positive);
 

@@ -100,7 +100,7 @@ static bool is_testable(const struct hunt *hunt, const struct program *program,
     if (review.debt == DEBT_INPUT)
         return program->clause_count == 1 && !hunt->language->computed && !hunt->language->negating;
     return !review.debt ||
-           (review.debt == DEBT_BODY &&
+           (review.debt >= DEBT_LINK &&
             program->literals[program->literal_count - 1].clause + 1 == program->clause_count);
 }
 

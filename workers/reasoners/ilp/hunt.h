@@ -16,11 +16,15 @@ struct hunt {
     struct bounds bounds;
     uint32_t threads;
     struct tester **testers; /* by thread */
+    GThreadPool *helpers;    /* NULL until there is work for them */
 };
 
 typedef void hunt_job(void *context, uint32_t job, struct tester *tester);
 
 /* Runs jobs 0 to count - 1. Threads are woken only if the jobs turn out to take a while. */
-void hunt_run(const struct hunt *hunt, uint32_t count, hunt_job *job, void *context);
+void hunt_run(struct hunt *hunt, uint32_t count, hunt_job *job, void *context);
+
+/* Ends the threads. */
+void hunt_dismiss(struct hunt *hunt);
 
 #endif

@@ -174,6 +174,7 @@ struct incumbent *incumbent_create(const struct language *language,
 
 void incumbent_destroy(struct incumbent *incumbent)
 {
+    hunt_dismiss(&incumbent->hunt);
     close_sample(incumbent);
     g_free(incumbent->members);
     g_free(incumbent->wrong);

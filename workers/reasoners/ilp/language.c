@@ -15,7 +15,8 @@ void language_use(const struct language *language, const struct symbol *symbol, 
                   struct usage *usage)
 {
     for (uint32_t i = 0; i < symbol->arity; i++)
-        usage->counts[0] += fresh >> i & 1;
+        if (fresh >> i & 1)
+            usage->counts[0]++;
     for (uint32_t index = 0; index < language->bias->quotas->len; index++) {
         const struct quota *quota = quota_at(language, index);
         if (quota->predicate == symbol->name)

@@ -45,7 +45,7 @@ static void level_finish(struct level *level)
     g_ptr_array_unref(level->nodes);
 }
 
-struct lattice *lattice_create(const struct hunt *hunt, const GArray *outlines, uint32_t width)
+struct lattice *lattice_create(struct hunt *hunt, const GArray *outlines, uint32_t width)
 {
     struct lattice *lattice = g_new(struct lattice, 1);
     *lattice = (struct lattice){.hunt = hunt,

@@ -10,7 +10,7 @@
 #define LATTICE_MAX_BYTES ((size_t)700 << 20)
 
 struct lattice {
-    const struct hunt *hunt;
+    struct hunt *hunt;
     const GArray *outlines; /* struct program */
     uint32_t width;
     uint32_t length;     /* literals in the newest level */
@@ -22,7 +22,7 @@ struct lattice {
     struct arena *arena;
 };
 
-struct lattice *lattice_create(const struct hunt *hunt, const GArray *outlines, uint32_t width);
+struct lattice *lattice_create(struct hunt *hunt, const GArray *outlines, uint32_t width);
 void lattice_destroy(struct lattice *lattice);
 
 /* Builds the next level. Nodes live as long as the lattice. */

@@ -53,6 +53,8 @@ static bool is_wanted(const struct growth *growth)
     case DEBT_TWINS:
         return (variables & owed) == owed;
 
+    case DEBT_LINK:
+        return variables & owed;
     default:
         break;
     }
@@ -160,7 +162,7 @@ void refine_program(const struct language *language, const struct program *progr
                             .review = program_review(language, program, lax),
                             .literals = literals};
     uint32_t first = 0, end = program->clause_count;
-    if (growth.review.debt == DEBT_CALL) {
+    if (growth.review.debt == DEBT_CALL && !program->clauses[growth.review.clause].recursive) {
         end = growth.review.clause;
     } else if (growth.review.debt) {
         first = growth.review.clause;

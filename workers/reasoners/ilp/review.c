@@ -130,10 +130,16 @@ static struct review review_body(const struct body *body, bool component)
         review.debt = DEBT_INPUT;
     else if ((review.variables = twin_variables(body)))
         review.debt = DEBT_TWINS;
-    else if (body->count == 0 ||
-             (!component && (language_needs(body->language, body->head) & ~body->met ||
-                             unlinked_variables(body))))
+    else if (body->count == 0)
         review.debt = DEBT_BODY;
+    if (review.debt || component)
+        return review;
+    const struct language *language = body->language;
+    uint32_t unmet = language_needs(language, body->head) & ~body->met;
+    uint32_t unused = unmet & ((1u << body->head->arity) - 1);
+    review.variables = unused ? unused & -unused : unlinked_variables(body);
+    if (review.variables || unmet)
+        review.debt = review.variables && !language->bias->directed ? DEBT_LINK : DEBT_BODY;
     return review;
 }
 
@@ -148,6 +154,10 @@ struct review program_review(const struct language *language, const struct progr
     }
     struct review review = {0};
     for (uint32_t clause = 0; !review.debt && clause < program->clause_count; clause++) {
+        /* Without directions the order of growth is free, and the call restricts the most. */
+        if (!language->bias->directed && program_awaits_recursion(program, clause))
+            return (struct review){
+                .debt = DEBT_CALL, .clause = clause, .symbol = program->clauses[clause].head};
         struct body body;
         collect_body(language, program, clause, &body);
         review = review_body(&body, program_is_component(language, program));

@@ -9,12 +9,13 @@
 
 enum debt {
     DEBT_NONE,
-    DEBT_CALL,  /* a call of the invented `symbol`, in a rule before `clause` */
+    DEBT_CALL,  /* a call of `symbol`: in the rule `clause` if that is recursive, else before it */
     DEBT_INPUT, /* a literal that binds one of `variables` */
     DEBT_TWINS, /* a literal with both `variables`, which the facts force to be equal: without
                    one, merging them gives a smaller rule that means the same */
-    DEBT_BODY,  /* any literal: the body is empty, has a part cut off from the head, or lacks its
-                   recursive call or something that the bias demands */
+    DEBT_LINK,  /* a literal with one of `variables`, which are unused or cut off from the head.
+                    With directions, where its inputs may have to come first, this is DEBT_BODY */
+    DEBT_BODY,  /* any literal: the body is empty, covers too much, or lacks something */
 };
 
 struct review {

@@ -150,11 +150,13 @@ static uint32_t count_branching(const struct language *language)
 static bool pass_over_all(struct search *search)
 {
     uint32_t branching = count_branching(search->hunt->language);
-    if (search->outlines->len > 0)
-        pass_over_whole_programs(search);
     bool complete = pass_over_rules(search);
-    if (search->outlines->len > 0)
-        complete &= pass_over_programs(search, search->width * GROWTH);
+    if (search->outlines->len > 0) {
+        uint32_t before = search->hunt->bounds.best;
+        pass_over_whole_programs(search);
+        complete &= search->hunt->bounds.best == before &&
+                    pass_over_programs(search, search->width * GROWTH);
+    }
     if (count_branching(search->hunt->language) == branching)
         return complete;
     search->whole_size = SMALLEST_PROGRAM;
