@@ -78,7 +78,7 @@ static void extend(struct lease *lease, int moment)
 
 static void lay_out(struct cpu_layout *layout, const struct nn_graph *graph, bool training)
 {
-    struct lease leases[2 * NN_MAX_TENSORS];
+    struct lease leases[2 * NN_MAX_TENSORS] = {0};
     struct lease *values = leases, *gradients = leases + graph->tensor_count;
     for (int t = 0; t < graph->tensor_count; t++) {
         /* The view writes one float too many. */
