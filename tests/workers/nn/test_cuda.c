@@ -326,6 +326,14 @@ static void build_broad(struct nn_graph *graph)
     end_with_heat(graph, nn_norm(graph, x));
 }
 
+/* Hopper takes these in strips of 4, 3 and 2 squares, some of them cut by the edges. */
+static void build_strips(struct nn_graph *graph)
+{
+    static const int layers[][4] = {
+        {1, 1, 0, 64}, {3, 1, 1, 64}, {5, 1, 0, 64}, {4, 1, 0, 64}, {5, 1, 0, 128}};
+    end_with_heat(graph, add_layers(graph, nn_view(graph, 1), layers, G_N_ELEMENTS(layers)));
+}
+
 /* Attention over several chunks of channels, and with more slots than a tile has rows. */
 static void build_crowded(struct nn_graph *graph)
 {
@@ -342,6 +350,7 @@ static void build_crowded(struct nn_graph *graph)
 static const struct toy corners[] = {
     {"ragged", 19, 14, build_ragged},
     {"broad", 16, 12, build_broad},
+    {"strips", 18, 26, build_strips},
     {"crowded", 14, 10, build_crowded},
     {0},
 };

@@ -27,4 +27,6 @@ set(flags --use_fast_math)
 if(GROUNDWORK_WERROR)
   list(APPEND flags -Werror=all-warnings)
 endif()
+# Hopper's own matrix instruction needs the target sm_90a, which older CMake cannot name.
+set_source_files_properties(strip.cu PROPERTIES COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
 target_compile_options(groundwork-cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")

@@ -261,9 +261,7 @@ DEVICE void attend_spread(const nn_call *call, const attend_state &state, int fi
     UNROLL
     for (int k = 0; k < ATTEND_TILES; k++) {
         int channel = chunk + k * GPU_TILE;
-        UNROLL
-        for (int i = 0; i < 8; i++)
-            sums[k][i] = pair_element(old[k].quarters[i / 2], i % 2);
+        unpack_tile(old[k], sums[k]);
         multiply(sums[k], slopes, flip(slot_tile(state, call->in[1].values, channel)));
         multiply(sums[k], shares, flip(slot_tile(state, call->out[0].gradient, channel)));
     }

@@ -7,6 +7,7 @@
 #include "workers/nn/cuda/attend.cuh"
 #include "workers/nn/cuda/dense.cuh"
 #include "workers/nn/cuda/pick.cuh"
+#include "workers/nn/cuda/picture.cuh"
 #include "workers/nn/cuda/rows.cuh"
 #include "workers/nn/ops/kernels.h"
 
@@ -96,6 +97,10 @@ DEVICE bool run_specialised(const gpu_task &task, image_state &image)
     case NN_PICK:
         return nn_rows(task.call.in[0].shape) <= PICK_MOST_CELLS &&
                run_either<shared_pick_forward, shared_pick_backward>(task, image);
+    case NN_IMAGE_LOSS:
+        return task.call.op.image.fold > 0 && task.call.in[0].shape.channels == DECODED_CHANNELS &&
+               task.call.in[0].shape.planes <= PICTURE_PLANES &&
+               run_either<picture_loss, kernel_none>(task, image);
     case NN_ATTEND:
         return octets && task.call.in[1].shape.width <= GPU_TILE &&
                run_either<tiles_attend_forward, tiles_attend_backward>(task, image);

@@ -3,58 +3,9 @@
  * A block reads its patch of the input once, and each tap is then only an offset into it. The
  * taps' weights stream through a ring in shared memory, ahead of their use.
  */
-#include "workers/nn/cuda/patch.cuh"
+#include "workers/nn/cuda/filter.cuh"
 
-/* How the filter lies along one axis. */
-struct axis {
-    int taps, origin;        /* the first tap reads input `origin` for the first result */
-    int weight, weight_step; /* the filter's index for the first tap, and for each next one */
-    int phase, spacing;      /* result i is pixel phase + i * spacing of the output */
-};
-
-DEVICE axis axis_of(const gpu_conv &conv, int phase)
-{
-    if (!conv.backward)
-        return {conv.kernel, -conv.pad, 0, 1, 0, 1};
-    int whole = (phase + conv.pad) / conv.stride, lowest = phase + conv.pad - whole * conv.stride;
-    int taps = gpu_ceiling(conv.kernel - lowest, conv.stride);
-    return {taps,  whole - taps + 1, lowest + (taps - 1) * conv.stride, -conv.stride,
-            phase, conv.stride};
-}
-
-/* Walks over the taps, row by row, keeping an offset in step. */
-struct walk {
-    int offset, step, row_step;
-    int width, column;
-};
-
-DEVICE walk walk_from(int offset, int across, int down, int width)
-{
-    return {offset, across, down - (width - 1) * across, width, 0};
-}
-
-DEVICE void walk_on(walk &at)
-{
-    bool wraps = ++at.column == at.width;
-    at.offset += wraps ? at.row_step : at.step;
-    at.column = wraps ? 0 : at.column;
-}
-
-enum { CHUNK_TILES = GPU_CHUNK / GPU_TILE };
-static_assert((int)GPU_CONV_WARPS == CHUNK_TILES,
-              "a warp copies the weights of one tile of inputs");
-
-/* The walk over this lane's part of the packed weights, in units of 16 bytes. */
-template <int N>
-DEVICE walk weight_walk(const gpu_conv &conv, const axis &down, const axis &across, int first_input)
-{
-    int line = gpu_ceiling(conv.product.outputs, GPU_TILE) * GPU_WARP;
-    int tap = gpu_ceiling(conv.product.inputs, GPU_TILE) * line;
-    return walk_from((down.weight * conv.kernel + across.weight) * tap +
-                         (first_input / GPU_TILE + warp_index()) * line +
-                         blockIdx.y * N * GPU_WARP + lane_index(),
-                     across.weight_step * tap, down.weight_step * conv.kernel * tap, across.taps);
-}
+static_assert((int)GPU_CONV_WARPS == CHUNK_TILES, "a warp copies the weights of one tile of inputs");
 
 template <int M, int N>
 DEVICE void multiply_step(float sums[M][N][8], const gpu_value *patch, const int rows[M],
@@ -84,7 +35,7 @@ DEVICE void multiply_chunk(float sums[M][N][8], const gpu_conv &conv, const axis
     gpu_value *patch = (gpu_value *)(ring + GPU_CONV_STAGES * STAGE);
     int steps = gpu_chunk_tiles(conv.product.inputs - first_input);
     unsigned taps = down.taps * across.taps, staged = warp_index() < steps ? taps : 0;
-    walk weights = weight_walk<N>(conv, down, across, first_input);
+    walk weights = weight_walk(conv, down, across, first_input / GPU_TILE + warp_index(), blockIdx.y * N);
     auto stage_tap = [&](unsigned tap) {
         uint4 *to =
             ring + tap % GPU_CONV_STAGES * STAGE + warp_index() * N * GPU_WARP + lane_index();
@@ -104,11 +55,8 @@ DEVICE void multiply_chunk(float sums[M][N][8], const gpu_conv &conv, const axis
         stage_tap(tap);
 
     await_predecessor();
-    corner from = {piece.plane, piece.top * cut.step + down.origin,
-                   piece.left * cut.step + across.origin};
     patch_start(patch, cut.pitch, cut.patch_height * cut.patch_width.value, steps,
-                {conv.product.in, cut.in, conv.product.inputs, first_input, from, cut.patch_height,
-                 cut.patch_width});
+                input_patch(conv, down, across, piece, first_input));
     for (int tap = 0; tap < GPU_CONV_STAGES - 1; tap++)
         copy_commit();
     walk pixels = walk_from(0, cut.pitch, cut.patch_width.value * cut.pitch, across.taps);
@@ -128,17 +76,6 @@ DEVICE void multiply_chunk(float sums[M][N][8], const gpu_conv &conv, const axis
         stage_tap(tap + GPU_CONV_STAGES - 1);
         copy_commit();
     }
-}
-
-/* The row of the output that a piece's pixel is, or -1. */
-DEVICE int output_row(const gpu_cut &cut, const axis &down, const axis &across, corner piece,
-                      int pixel)
-{
-    int line = divide(pixel, cut.piece_width);
-    int y = (piece.top + line) * down.spacing + down.phase;
-    int x = (piece.left + pixel - line * cut.piece_width.value) * across.spacing + across.phase;
-    bool inside = line < cut.piece_height && y < cut.out.height && x < cut.out.width;
-    return inside ? (piece.plane * cut.out.height + y) * cut.out.width + x : -1;
 }
 
 template <int M, int N, bool ALIGNED>

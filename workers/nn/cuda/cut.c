@@ -100,9 +100,35 @@ static int piece_count(const struct problem *problem, const struct gpu_cut *cut)
     return problem->planes * cut->down * cut->across;
 }
 
-static struct gpu_launch launch_of(const struct gpu *gpu, const struct problem *problem,
-                                   struct gpu_conv conv)
+/* Fills in `launch` unless strips do not suit the layer or the GPU, or would be largely empty. */
+static bool launch_strips(struct gpu *gpu, const struct problem *problem, struct gpu_conv conv,
+                          struct gpu_launch *launch)
 {
+    if (conv.stride != 1 || conv.kernel == 1 || conv.product.inputs != GPU_CHUNK ||
+        conv.product.outputs % GPU_CHUNK != 0 || getenv("NO_STRIPS"))
+        return false;
+    conv.cut = cut_into(problem, 4 * GPU_STRIP, GPU_STRIP);
+    int squares = MAX(gpu_ceiling(conv.cut.piece_height, GPU_STRIP), 2);
+    int covered = conv.cut.down * conv.cut.across * squares * GPU_STRIP * GPU_STRIP;
+    conv.cut.patch_height = squares * GPU_STRIP + conv.kernel - 1;
+    *launch = (struct gpu_launch){
+        .kernel = gpu_strip_kernel(squares),
+        .grid = {piece_count(problem, &conv.cut), conv.product.outputs / GPU_CHUNK, 1},
+        .threads = GPU_CONV_WARPS * GPU_WARP,
+        .shared = sizeof(gpu_value) * GPU_CHUNK * gpu_strip_pitch(&conv.cut),
+        .arguments.conv = conv};
+    struct cudaFuncAttributes attributes;
+    return 2 * problem->out.height * problem->out.width > covered &&
+           launch->shared <= (size_t)gpu->shared_limit &&
+           gpu_note(gpu, cudaFuncGetAttributes(&attributes, launch->kernel)) &&
+           attributes.maxThreadsPerBlock >= launch->threads;
+}
+
+static struct gpu_launch launch_of(struct gpu *gpu, const struct problem *problem, struct gpu_conv conv)
+{
+    struct gpu_launch strips;
+    if (launch_strips(gpu, problem, conv, &strips))
+        return strips;
     bool aligned = conv.product.outputs % 4 == 0;
     int output_tiles = aligned ? gpu_output_tiles(conv.product.outputs) : 1, row_tiles = 2;
     struct allowance allowance = {GPU_CONV_WARPS * row_tiles * GPU_TILE, 0, PATCH_BYTES};

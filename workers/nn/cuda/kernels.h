@@ -118,6 +118,18 @@ struct gpu_conv {
  * 2 row tiles and 1 output tile. */
 const void *gpu_conv_kernel(int row_tiles, int output_tiles, bool aligned);
 
+/* On Hopper, a piece may instead be a strip: 2 to 4 squares of pixels, one above the other. */
+enum { GPU_STRIP = 8 };
+
+/* The pixels from one eight channels of a strip's patch to the next. Odd, to spread the banks. */
+PORTABLE int gpu_strip_pitch(const struct gpu_cut *cut)
+{
+    return cut->patch_height * cut->patch_width.value | 1;
+}
+
+/* Elsewhere this kernel allows fewer than GPU_CONV_WARPS warps. */
+const void *gpu_strip_kernel(int squares);
+
 /* ---- Weight gradients. */
 
 enum { GPU_SHARE_WARPS = 12, GPU_SHARE_TILES = 3 /* of weights' rows, for each warp */ };

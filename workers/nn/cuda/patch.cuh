@@ -32,9 +32,10 @@ struct patch_source {
     gpu_divisor width;
 };
 
-/* UNIT is the most channels, of 8, 4 and 1, that divide the tensor's. */
+/* UNIT is the most channels, of 8, 4 and 1, that divide the tensor's. Each eight channels
+ * lie `spread` times their width after the last. */
 template <int UNIT>
-DEVICE void patch_copy(gpu_value *patch, int pitch, int pixels, int tiles,
+DEVICE void patch_copy(gpu_value *patch, int pitch, int spread, int pixels, int tiles,
                        const patch_source &source)
 {
     /* Each pixel has 2, 4 or 8 threads, which take 8 channels each. */
@@ -53,7 +54,7 @@ DEVICE void patch_copy(gpu_value *patch, int pitch, int pixels, int tiles,
                       x < (unsigned)source.extent.width && count > 0;
         const gpu_value *from =
             plane + (size_t)(inside ? y * source.extent.width + x : 0) * source.channels;
-        gpu_value *to = patch + pixel * pitch + part;
+        gpu_value *to = patch + pixel * pitch + part * spread;
         if (UNIT == 8) {
             copy_start<16>(to, from, inside);
         } else if (UNIT == 4) {
@@ -73,11 +74,11 @@ DEVICE void patch_start(gpu_value *patch, int pitch, int pixels, int tiles,
                         const patch_source &source)
 {
     if (source.channels % 8 == 0)
-        patch_copy<8>(patch, pitch, pixels, tiles, source);
+        patch_copy<8>(patch, pitch, 1, pixels, tiles, source);
     else if (source.channels % 4 == 0)
-        patch_copy<4>(patch, pitch, pixels, tiles, source);
+        patch_copy<4>(patch, pitch, 1, pixels, tiles, source);
     else
-        patch_copy<1>(patch, pitch, pixels, tiles, source);
+        patch_copy<1>(patch, pitch, 1, pixels, tiles, source);
 }
 
 #endif

@@ -18,9 +18,8 @@ struct octet {
 DEVICE octet load_octet(const nn_value *from)
 {
     uint4 words = *(const uint4 *)from;
-    uint32_t pairs[4] = {words.x, words.y, words.z, words.w};
     octet values;
-    EACH_OF_OCTET(c) values.at[c] = pair_element(pairs[c / 2], c % 2);
+    unpack_tile({{words.x, words.y, words.z, words.w}}, values.at);
     return values;
 }
 

@@ -66,6 +66,13 @@ DEVICE tile pack_tile(const float values[8])
     return packed;
 }
 
+DEVICE void unpack_tile(const tile &packed, float values[8])
+{
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        values[i] = pair_element(packed.quarters[i / 2], i % 2);
+}
+
 /* Turns a left operand into the right operand that is its transpose, and the other way round. */
 DEVICE tile other_side(const tile &t)
 {
