@@ -5,7 +5,8 @@
  */
 #include "workers/nn/cuda/filter.cuh"
 
-static_assert((int)GPU_CONV_WARPS == CHUNK_TILES, "a warp copies the weights of one tile of inputs");
+static_assert((int)GPU_CONV_WARPS == CHUNK_TILES,
+              "a warp copies the weights of one tile of inputs");
 
 template <int M, int N>
 DEVICE void multiply_step(float sums[M][N][8], const gpu_value *patch, const int rows[M],
@@ -35,7 +36,8 @@ DEVICE void multiply_chunk(float sums[M][N][8], const gpu_conv &conv, const axis
     gpu_value *patch = (gpu_value *)(ring + GPU_CONV_STAGES * STAGE);
     int steps = gpu_chunk_tiles(conv.product.inputs - first_input);
     unsigned taps = down.taps * across.taps, staged = warp_index() < steps ? taps : 0;
-    walk weights = weight_walk(conv, down, across, first_input / GPU_TILE + warp_index(), blockIdx.y * N);
+    walk weights =
+        weight_walk(conv, down, across, first_input / GPU_TILE + warp_index(), blockIdx.y * N);
     auto stage_tap = [&](unsigned tap) {
         uint4 *to =
             ring + tap % GPU_CONV_STAGES * STAGE + warp_index() * N * GPU_WARP + lane_index();

@@ -105,7 +105,7 @@ static bool launch_strips(struct gpu *gpu, const struct problem *problem, struct
                           struct gpu_launch *launch)
 {
     if (conv.stride != 1 || conv.kernel == 1 || conv.product.inputs != GPU_CHUNK ||
-        conv.product.outputs % GPU_CHUNK != 0 || getenv("NO_STRIPS"))
+        conv.product.outputs % GPU_CHUNK != 0)
         return false;
     conv.cut = cut_into(problem, 4 * GPU_STRIP, GPU_STRIP);
     int squares = MAX(gpu_ceiling(conv.cut.piece_height, GPU_STRIP), 2);
@@ -124,7 +124,8 @@ static bool launch_strips(struct gpu *gpu, const struct problem *problem, struct
            attributes.maxThreadsPerBlock >= launch->threads;
 }
 
-static struct gpu_launch launch_of(struct gpu *gpu, const struct problem *problem, struct gpu_conv conv)
+static struct gpu_launch launch_of(struct gpu *gpu, const struct problem *problem,
+                                   struct gpu_conv conv)
 {
     struct gpu_launch strips;
     if (launch_strips(gpu, problem, conv, &strips))

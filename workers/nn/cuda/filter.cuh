@@ -59,8 +59,8 @@ DEVICE patch_source input_patch(const gpu_conv &conv, const axis &down, const ax
     const gpu_cut &cut = conv.cut;
     corner from = {piece.plane, piece.top * cut.step + down.origin,
                    piece.left * cut.step + across.origin};
-    return {conv.product.in, cut.in, conv.product.inputs, first_input, from, cut.patch_height,
-            cut.patch_width};
+    return {conv.product.in,  cut.in,         conv.product.inputs, first_input, from,
+            cut.patch_height, cut.patch_width};
 }
 
 /* The row of the output that a piece's pixel is, or -1. */

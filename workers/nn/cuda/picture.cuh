@@ -1,4 +1,5 @@
-/* The image loss (ops/decode.h) on pixels, with all of a cell's planes in one thread's registers. */
+/* The image loss (ops/decode.h) on pixels, with all of a cell's planes in one thread's registers.
+ */
 #ifndef WORKERS_NN_CUDA_PICTURE_CUH
 #define WORKERS_NN_CUDA_PICTURE_CUH
 
@@ -17,7 +18,8 @@ DEVICE float picture_cell(const nn_call *call, int cell, float slope)
     int stride = shape.height * shape.width * DECODED_CHANNELS;
     nn_value *gradient = call->in[0].gradient + cell * DECODED_CHANNELS;
     uint2 decoded[PICTURE_PLANES], old[PICTURE_PLANES];
-    EACH_PLANE(k) {
+    EACH_PLANE(k)
+    {
         decoded[k] = load_quad<true>(call->in[0].values + cell * DECODED_CHANNELS + k * stride,
                                      shape.planes - k);
         old[k] = load_quad<true>(gradient + k * stride, shape.planes - k);
@@ -29,22 +31,28 @@ DEVICE float picture_cell(const nn_call *call, int cell, float slope)
     for (int i = 0; i < 4 * COLOURS; i++)
         miss[i % COLOURS] -= 0.25f * (float)corners[i / COLOURS][i % COLOURS];
 
-    auto logit = [&](int k) { return k < shape.planes ? quad_element(decoded[k], COLOURS) : -FLT_MAX; };
+    auto logit = [&](int k) {
+        return k < shape.planes ? quad_element(decoded[k], COLOURS) : -FLT_MAX;
+    };
     EACH_PLANE(k) top = fmaxf(top, logit(k));
-    EACH_PLANE(k) {
+    EACH_PLANE(k)
+    {
         float power = __expf(logit(k) - top);
         sum += power;
         EACH_COLOUR(c) mixed[c] += power * quad_element(decoded[k], c);
     }
-    EACH_COLOUR(c) {
+    EACH_COLOUR(c)
+    {
         mixed[c] /= sum;
         miss[c] += mixed[c];
         squares += miss[c] * miss[c];
     }
-    EACH_PLANE(k) {
+    EACH_PLANE(k)
+    {
         float pull = slope / sum * __expf(logit(k) - top), sums[DECODED_CHANNELS];
         sums[COLOURS] = quad_element(old[k], COLOURS);
-        EACH_COLOUR(c) {
+        EACH_COLOUR(c)
+        {
             sums[c] = quad_element(old[k], c) + pull * miss[c];
             sums[COLOURS] += pull * miss[c] * (quad_element(decoded[k], c) - mixed[c]);
         }

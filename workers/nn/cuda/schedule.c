@@ -92,14 +92,14 @@ static struct node add_node(struct gpu *gpu, cudaGraph_t graph, struct gpu_launc
                                               .sharedMemBytes = (unsigned)launch.shared,
                                               .kernelParams = arguments};
     gpu_note(gpu, cudaGraphAddKernelNode(&node.handle, graph, NULL, 0, &parameters));
-    if (launch.urgent && node.handle && !getenv("NO_PRIORITY")) {
+    if (launch.urgent && node.handle) {
         cudaKernelNodeAttrValue value;
         gpu_note(gpu, cudaDeviceGetStreamPriorityRange(NULL, &value.priority));
         gpu_note(gpu, cudaGraphKernelNodeSetAttribute(node.handle, cudaKernelNodeAttributePriority,
                                                       &value));
     }
     /* await_predecessor does nothing in code for GPUs before Hopper. */
-    node.starts_early = launch.starts_early && attributes.ptxVersion >= 90 && !getenv("NO_EARLY");
+    node.starts_early = launch.starts_early && attributes.ptxVersion >= 90;
     return node;
 }
 

@@ -28,15 +28,16 @@ DEVICE void multiply_tap(float sums[SQUARES * SQUARE_TILES][8], const tile weigh
     UNROLL
     for (int i = 0; i < CHUNK_TILES * SQUARES; i++) {
         int k = i / SQUARES, square = i % SQUARES;
-        group_multiply(sums + square * SQUARE_TILES, weights[k],
-                       pixels + (2 * k * gpu_strip_pitch(&cut) +
-                                 square * GPU_STRIP * cut.patch_width.value));
+        group_multiply(
+            sums + square * SQUARE_TILES, weights[k],
+            pixels + (2 * k * gpu_strip_pitch(&cut) + square * GPU_STRIP * cut.patch_width.value));
     }
     group_end();
 }
 
 /* The sums have a row for each output, in the shuffled order of product.cuh. */
-template <int TILES> DEVICE void start_sums(const gpu_product &product, int first, float sums[TILES][8])
+template <int TILES>
+DEVICE void start_sums(const gpu_product &product, int first, float sums[TILES][8])
 {
     int row = lane_index() / 4, channel = first + row / 2 * 4 + row % 2;
     float upper = product.bias ? product.bias[channel] : 0;
@@ -55,8 +56,8 @@ DEVICE void finish_square(const gpu_conv &conv, const axis &along, corner piece,
     UNROLL
     for (int line = 0; line < GPU_STRIP; line++) {
         int pixel = (square * GPU_STRIP + line) * GPU_STRIP + lane_index() / 4;
-        quads[line] =
-            product_fetch<true>(conv.product, output_row(conv.cut, along, along, piece, pixel), channel);
+        quads[line] = product_fetch<true>(
+            conv.product, output_row(conv.cut, along, along, piece, pixel), channel);
     }
     UNROLL
     for (int t = 0; t < SQUARE_TILES; t++) {
@@ -109,7 +110,8 @@ static __global__ void __launch_bounds__(GPU_CONV_WARPS *GPU_WARP, 2)
 }
 #else
 /* Its smaller block tells the host that the kernel is missing. */
-template <int SQUARES> static __global__ void __launch_bounds__(GPU_WARP) convolve_strip(const gpu_conv, gpu_feed)
+template <int SQUARES>
+static __global__ void __launch_bounds__(GPU_WARP) convolve_strip(const gpu_conv, gpu_feed)
 {
 }
 #endif
