@@ -18,6 +18,12 @@ function(instruction_set name lanes)
   target_sources(gw_nn PRIVATE $<TARGET_OBJECTS:gw_nn_${name}>)
 endfunction()
 
+if(GROUNDWORK_SANITIZE)
+  # Checking each unrolled address computation takes minutes to compile. Accesses are still checked.
+  set_source_files_properties(simd/multiply.c simd/winograd.c PROPERTIES COMPILE_OPTIONS
+    "-fno-sanitize=pointer-overflow,null,alignment,object-size;-fno-sanitize-address-use-after-scope")
+endif()
+
 instruction_set(baseline 4)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Generic tuning declines to fuse the multiply-adds of a running sum.

@@ -33,7 +33,7 @@ static void plan_layer(struct cpu_plan *plan, int index)
     if (graph->frozen && method == CPU_DIRECT)
         method = CPU_PANELS;
     /* Wide filters come from main memory, so several images share each reading of them. */
-    if (graph->frozen && method == CPU_WINOGRAD)
+    if (graph->frozen && method == CPU_WINOGRAD && !plan->isa->uses_blas)
         plan->inference.span = NN_GRAIN;
     planned->method = plan->isa->methods[method];
     planned->filter = plan->filters_size;

@@ -28,7 +28,7 @@ static struct nn_port random_port(GPtrArray *arrays, struct rng *rng, const stru
 
 static void place_anchors(struct rng *rng, struct nn_port anchors, struct nn_shape map)
 {
-    for (int slot = 0; anchors.exact && slot < anchors.shape.width; slot++) {
+    for (int slot = 0; slot < anchors.shape.width; slot++) {
         float *anchor = anchors.exact + slot * ANCHOR_COLUMNS;
         int cell = (int)rng_below(rng, nn_rows(map));
         anchor[ANCHOR_CELL] = (float)cell;
@@ -60,7 +60,8 @@ static void compare_last_operation(const struct cpu_isa *isa, const struct nn_gr
             call->in[port] = random_port(arrays, &rng, graph, op->in[port]);
             call->out[port] = random_port(arrays, &rng, graph, op->out[port]);
         }
-        place_anchors(&rng, call->in[2], call->in[0].shape);
+        if (op->in[2] != NN_NONE)
+            place_anchors(&rng, call->in[2], graph->tensors[op->in[0]].shape);
     }
     float *scratch = random_floats(arrays, &rng, cpu_kernel_scratch(graph, op));
     for (int backward = 0; backward < 2; backward++) {
