@@ -12,10 +12,12 @@ const char *const facts_format_names[] = {"jsonl", "prolog", "csv", NULL};
 
 static const char *const position_names[POSITION_COLUMNS] = {"x", "y", "spread"};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define EACH_CONCEPT(entry, schema, wanted)                                                        \
     for (const struct schema_concept *entry = (schema)->concepts;                                  \
          (entry) - (schema)->concepts < (schema)->concept_count; (entry)++)                        \
         if ((entry)->scope == (wanted))
+// NOLINTEND(bugprone-macro-parentheses)
 
 const char *facts_text_key_prefix(const char *name)
 {

@@ -27,7 +27,7 @@ static void member_chances(const struct scene *scene, const struct rule_node *no
 
 static float count_chance(const struct scene *scene, const struct rule_node *node)
 {
-    float members[FACTS_MAX_OBJECTS], exactly[FACTS_MAX_OBJECTS + 1] = {1}, sum = 0;
+    float members[FACTS_MAX_OBJECTS] = {0}, exactly[FACTS_MAX_OBJECTS + 1] = {1}, sum = 0;
     member_chances(scene, node, members);
     for (int i = 0; i < scene->objects; i++) {
         for (int count = i + 1; count > 0; count--)
@@ -41,7 +41,7 @@ static float count_chance(const struct scene *scene, const struct rule_node *nod
 
 static float all_chance(const struct scene *scene, const struct rule_node *node)
 {
-    float members[FACTS_MAX_OBJECTS], fits[FACTS_MAX_OBJECTS], product = 1;
+    float members[FACTS_MAX_OBJECTS] = {0}, fits[FACTS_MAX_OBJECTS] = {0}, product = 1;
     member_chances(scene, node, members);
     chances(scene, rule_child(node, 1), scene->objects, fits);
     for (int i = 0; i < scene->objects; i++)
@@ -51,7 +51,7 @@ static float all_chance(const struct scene *scene, const struct rule_node *node)
 
 static void related_chances(const struct scene *scene, const struct rule_node *node, float *out)
 {
-    float members[FACTS_MAX_OBJECTS];
+    float members[FACTS_MAX_OBJECTS] = {0};
     member_chances(scene, node, members);
     for (int a = 0; a < scene->objects; a++) {
         float none = 1;
@@ -64,7 +64,7 @@ static void related_chances(const struct scene *scene, const struct rule_node *n
 static void joined_chances(const struct scene *scene, const struct rule_node *node, int rows,
                            float *out)
 {
-    float part[FACTS_MAX_OBJECTS];
+    float part[FACTS_MAX_OBJECTS] = {0};
     for (int row = 0; row < rows; row++)
         out[row] = node->kind != RULE_OR;
     for (unsigned i = 0; i < node->children->len; i++) {
@@ -119,7 +119,7 @@ float rule_expected_count(const struct rule *rule, const struct facts *facts, si
     if (rule->root->kind != RULE_COUNT)
         return rule_probability(rule, facts, scene);
     struct scene view = {facts, scene, facts_objects_in(facts, scene)};
-    float members[FACTS_MAX_OBJECTS], sum = 0;
+    float members[FACTS_MAX_OBJECTS] = {0}, sum = 0;
     member_chances(&view, rule->root, members);
     for (int i = 0; i < view.objects; i++)
         sum += members[i];

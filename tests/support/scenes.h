@@ -14,9 +14,9 @@ struct schema *scenes_schema(void);
 /* Appends a scene of 3 to 10 objects with uniform values, for any schema. */
 void scenes_add_random(struct facts *facts, struct rng *rng);
 
-/* Returns `count` scenes of which every fifth satisfies the rule, with *labels for the caller to
- * free. */
-struct facts *scenes_for_rule(const struct schema *schema, const char *rule, size_t count,
+/* Returns `count` scenes of which every fifth satisfies the rule `text`, with *labels for the
+ * caller to free. */
+struct facts *scenes_for_rule(const struct schema *schema, const char *text, size_t count,
                               uint64_t seed, bool **labels);
 
 /* Returns a copy with a share `rate` of the categorical values changed to another. */

@@ -140,7 +140,7 @@ static bool learn_into(struct model *model, struct examples examples,
     if (!output)
         return false;
     size_t length = strcspn(g_strstrip(output), "\r\n");
-    model->summary = g_utf8_make_valid(length ? output : model->words[0],
+    model->summary = g_utf8_make_valid(length ? output : options->command,
                                        length ? (gssize)MIN(length, SUMMARY_LIMIT) : -1);
     return true;
 }

@@ -7,9 +7,11 @@ struct model {
     struct rule *features[NET_VARIABLES]; /* none for the label */
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define EACH_VARIABLE(i, set)                                                                      \
     for (int i = 1; (i) < NET_VARIABLES; (i)++)                                                    \
         if ((set) >> (i)&1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void destroy(void *data)
 {

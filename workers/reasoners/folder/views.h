@@ -62,15 +62,17 @@ static inline int view_index_of(const struct view *view, term_id value)
     return GPOINTER_TO_INT(g_hash_table_lookup(view->indices, GUINT_TO_POINTER(value)));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define EACH_CLAIM(each, views, term)                                                              \
     for (const struct claim *each = (views)->claims + (views)->starts[term];                       \
          (each) < (views)->claims + (views)->starts[(term) + 1]; (each)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Whether `describing` can be about the second arguments of `view`, as far as types tell. */
 bool view_can_describe(const struct view *describing, const struct view *view);
 
 /* Return text for the caller to free: a term as Prolog, and as a name. */
 char *views_prolog_of(const struct views *views, term_id term);
-char *views_name_of(const struct views *views, term_id term);
+char *views_name_of(const struct views *views, term_id id);
 
 #endif

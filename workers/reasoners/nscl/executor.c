@@ -18,6 +18,7 @@ struct step {
 };
 
 enum { ZERO, ONE };
+enum { FIRST_ROOM = 1024 };
 
 struct run {
     const struct facts *facts;
@@ -61,7 +62,7 @@ GArray *executor_initial_parameters(const struct rule *program)
 static int record(struct run *run, struct step step)
 {
     if (run->length == run->room)
-        run->tape = g_renew(struct step, run->tape, run->room = 2 * run->room + 1024);
+        run->tape = g_renew(struct step, run->tape, run->room *= 2);
     run->tape[run->length] = step;
     return run->length++;
 }
@@ -137,7 +138,7 @@ static void relate(struct run *run, const struct rule_node *node, int first, int
 /* accepts[k] is the chance of ending within the bounds, having counted k of the other objects. */
 static int count(struct run *run, const struct rule_node *node)
 {
-    int members[FACTS_MAX_OBJECTS], accepts[FACTS_MAX_OBJECTS + 2];
+    int members[FACTS_MAX_OBJECTS], accepts[FACTS_MAX_OBJECTS + 2] = {ZERO};
     int top = node->high == RULE_UNBOUNDED ? node->low : node->high + 1;
     select_members(run, node, members);
     for (int k = 0; k <= top; k++)
@@ -204,7 +205,8 @@ double executor_run(const struct rule *program, const GArray *parameters, const 
                     size_t scene, bool label, double *gradient)
 {
     const double *values = &g_array_index(parameters, double, 0);
-    struct run run = {facts, scene, .next_parameter = FIXED_PARAMETERS};
+    struct run run = {facts, scene, .next_parameter = FIXED_PARAMETERS,
+                      .tape = g_new(struct step, FIRST_ROOM), .room = FIRST_ROOM};
     for (int i = 0; i < (int)parameters->len; i++)
         record(&run, (struct step){.value = i <= ONE ? (float)i : (float)sigmoid(values[i])});
     for (int object = 0; object < facts_objects_in(facts, scene); object++) {

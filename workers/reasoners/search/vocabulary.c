@@ -262,8 +262,15 @@ double description_length(const struct vocabulary *vocabulary,
     return length;
 }
 
-VECTORISED void description_bits(const struct vocabulary *vocabulary,
-                                 const struct description *description, uint64_t *out)
+VECTORISED static void intersect(uint64_t *out, const uint64_t *bits, size_t words)
+{
+#pragma omp simd
+    for (size_t i = 0; i < words; i++)
+        out[i] &= bits[i];
+}
+
+void description_bits(const struct vocabulary *vocabulary, const struct description *description,
+                      uint64_t *out)
 {
     size_t words = vocabulary->planes->plane_words;
     memcpy(out,
@@ -271,12 +278,8 @@ VECTORISED void description_bits(const struct vocabulary *vocabulary,
                ? vocabulary_term(vocabulary, description->terms[0])->bits
                : vocabulary->planes->present,
            words * sizeof *out);
-    for (int k = 0; k < description->count; k++) {
-        const uint64_t *bits = vocabulary_term(vocabulary, description->terms[k])->bits;
-#pragma omp simd
-        for (size_t i = 0; i < words; i++)
-            out[i] &= bits[i];
-    }
+    for (int k = 0; k < description->count; k++)
+        intersect(out, vocabulary_term(vocabulary, description->terms[k])->bits, words);
 }
 
 static void fill_chances(const struct vocabulary *vocabulary, struct term *term)
