@@ -11,6 +11,7 @@ static inline void require(bool succeeded, GError **error)
 {
     if (succeeded)
         return;
+    g_assert(*error);
     g_printerr("%s\n", (*error)->message);
     exit(error_status(*error));
 }
