@@ -20,6 +20,7 @@ static double cheapest(const float *cost, int rows, int columns, unsigned taken)
 /* Solves, checks that each row got exactly one column, and returns the total cost. */
 static double solve(const float *cost, int rows, int columns)
 {
+    g_assert(columns > 0);
     struct assignment work;
     assignment_solve(cost, rows, columns, &work);
     int uses[ASSIGNMENT_MAX] = {0};
