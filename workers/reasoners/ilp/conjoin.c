@@ -73,7 +73,7 @@ static struct usage usage_of(const struct conjoiner *conjoiner, const struct nod
     for (; node->parent; node = node->parent) {
         language_use(language, language_symbol(language, node->literal.symbol),
                      literal_positions(&node->literal, ~known), &usage);
-        known |= literal_variables(&node->literal, UINT32_MAX);
+        known |= node->literal.variable_set;
     }
     return usage;
 }
@@ -254,6 +254,7 @@ static void offer_rule(const struct conjoiner *conjoiner, const struct conjuncti
             for (uint32_t k = 0; k < literal.arity; k++)
                 if (literal.variables[k] >= arity)
                     literal.variables[k] += (uint8_t)shift;
+            literal.variable_set = (uint16_t)literal_variables(&literal, UINT32_MAX);
             whole.literals[whole.literal_count++] = literal;
         }
         shift += rule->parts[i]->usage.counts[0];

@@ -73,7 +73,7 @@ static uint32_t count_variables(const struct language *language, const struct cl
 {
     uint32_t variables = (1u << language_symbol(language, clause->head)->arity) - 1;
     for (uint32_t i = 0; i < clause->length; i++)
-        variables |= literal_variables(&clause->body[i], UINT32_MAX);
+        variables |= clause->body[i].variable_set;
     return bits_in_word(variables);
 }
 

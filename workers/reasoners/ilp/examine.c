@@ -12,25 +12,66 @@ struct examination {
         *without[PROGRAM_MAX_LITERALS]; /* the candidate less each literal, if known */
 };
 
+/* Whether a component is still one without the literal `index`. */
+static bool hangs_together(const struct language *language, const struct program *program,
+                           uint32_t index)
+{
+    const struct symbol *head = language_symbol(language, LANGUAGE_TARGET);
+    uint32_t linking = ~language_given(language, head), last = program->literal_count - 1u;
+    uint32_t reached = program->literals[last].variable_set;
+    uint64_t left = ((UINT64_C(1) << last) - 1) & ~(UINT64_C(1) << index), before;
+    do {
+        before = left;
+        for (uint64_t rest = left; rest; rest &= rest - 1) {
+            uint32_t variables = program->literals[bits_lowest(rest)].variable_set;
+            if (variables & reached & linking) {
+                reached |= variables;
+                left &= ~(rest & -rest);
+            }
+        }
+    } while (left && left != before);
+    return !left && reached & ((1u << head->arity) - 1);
+}
+
+static bool has_debt_without(const struct language *language, const struct program *program,
+                             uint32_t index)
+{
+    struct program rest;
+    memcpy(&rest, program,
+           offsetof(struct program, literals) + program->literal_count * sizeof *rest.literals);
+    rest.literals[index] = rest.literals[--rest.literal_count];
+    return program_review(language, &rest, 0).debt != DEBT_NONE;
+}
+
 /* A candidate covers no more than it does without any one literal. Returns false if it contains a
  * candidate that was closed. */
-static bool inherit(struct examination *examination, const struct level *below)
+static bool inherit(struct examination *examination, const struct level *below, uint64_t key)
 {
+    const struct language *language = examination->hunt->language;
     const struct program *program = examination->program;
     struct node *node = examination->node;
-    uint32_t words = examination->hunt->sample->words;
+    bool component = program_is_component(language, program);
+    uint32_t words = examination->hunt->sample->words, keyed = UINT32_MAX;
+    uint64_t others = 0; /* the keys of all rules but `keyed` */
     memcpy(node->cover, node->parent->cover, words * sizeof *node->cover);
     examination->without[program->literal_count - 1] = node->parent;
-    for (int i = program->literal_count - 2; i >= 0; i--) {
-        uint64_t key = program_key(examination->hunt->language, program, i);
-        uint32_t index = tuples_find(&below->keys, TUPLE_OF_KEY(key));
-        const struct node *part =
-            index == TUPLES_ABSENT ? LEVEL_UNKNOWN : below->nodes->pdata[index];
-        if (!part)
+    for (uint32_t i = program->literal_count - 1u; i-- > 0;) {
+        examination->without[i] = NULL;
+        if (component && !hangs_together(language, program, i))
+            continue;
+        uint32_t clause = program->literals[i].clause;
+        if (program->clause_count > 1 && clause != keyed)
+            others = key - program_clause_key(language, program, keyed = clause, -1);
+        uint64_t part_key = others + program_clause_key(language, program, clause, (int)i);
+        uint32_t index = tuples_find(&below->keys, TUPLE_OF_KEY(part_key));
+        if (index == TUPLES_ABSENT
+                ? component && below->exhaustive && !has_debt_without(language, program, i)
+                : !below->nodes->pdata[index])
             return false;
-        examination->without[i] = part == LEVEL_UNKNOWN ? NULL : part;
-        if (part != LEVEL_UNKNOWN)
-            bits_and(node->cover, node->cover, part->cover, words);
+        if (index == TUPLES_ABSENT || below->nodes->pdata[index] == LEVEL_UNKNOWN)
+            continue;
+        examination->without[i] = below->nodes->pdata[index];
+        bits_and(node->cover, node->cover, examination->without[i]->cover, words);
     }
     return true;
 }
@@ -50,8 +91,8 @@ static bool is_implied(const struct examination *examination, uint32_t index)
         return false;
     uint32_t bound = language_given(language, head);
     for (uint32_t i = 0; i < program->literal_count; i++)
-        bound |= i == index ? 0 : literal_variables(&program->literals[i], UINT32_MAX);
-    if (literal_variables(&program->literals[index], UINT32_MAX) & ~bound)
+        bound |= i == index ? 0 : program->literals[i].variable_set;
+    if (program->literals[index].variable_set & ~bound)
         return false;
     tester_load(examination->tester, program, &program->literals[index], examination->budget);
     return !tester_exceeds(examination->tester, node->cover, 0) && !examination->tester->exhausted;
@@ -149,7 +190,7 @@ static bool is_final(const struct examination *examination)
 }
 
 enum finding examine(const struct hunt *hunt, struct tester *tester, const struct level *below,
-                     const struct program *program, int64_t budget, struct node *node)
+                     const struct program *program, uint64_t key, int64_t budget, struct node *node)
 {
     struct examination examination;
     examination.hunt = hunt;
@@ -159,7 +200,7 @@ enum finding examine(const struct hunt *hunt, struct tester *tester, const struc
     examination.budget = budget;
     const struct bounds *bounds = &hunt->bounds;
     uint32_t size = program_size(program);
-    if (!inherit(&examination, below) || !bounds_admit(bounds, node->cover, size, 0))
+    if (!inherit(&examination, below, key) || !bounds_admit(bounds, node->cover, size, 0))
         return FINDING_USELESS;
     struct review review = take_stock(&examination);
     uint32_t owed = literals_owed(hunt->language, program, review);

@@ -75,7 +75,7 @@ static uint64_t make_move(struct walk *walk, GPtrArray *selection, struct rng *r
     return settle(walk, selection, barred, (float)(1u << rng_below(rng, 3)));
 }
 
-void exchange_columns(struct combination *combination, int64_t budget)
+bool exchange_columns(struct combination *combination, int64_t budget)
 {
     const struct columns *pool = combination->pool;
     g_autofree uint64_t *covered = g_new(uint64_t, pool->sample->words);
@@ -102,4 +102,5 @@ void exchange_columns(struct combination *combination, int64_t budget)
         idle = cost < best ? 0 : idle;
         best = MIN(best, cost);
     }
+    return walk.budget >= 0;
 }

@@ -33,7 +33,7 @@ struct hypothesis *hypothesis_create(const struct language *language, const GPtr
             struct program single;
             struct clause clause;
             program_extract(program, j, &single);
-            uint64_t key = program_key(language, &single, -1);
+            uint64_t key = program_key(language, &single);
             if (!tuples_insert(&keys, TUPLE_OF_KEY(key)))
                 continue;
             program_order(language, &single, 0, true, &clause);

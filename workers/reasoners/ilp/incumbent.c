@@ -5,9 +5,9 @@
 #include "base/rng.h"
 #include "workers/reasoners/ilp/exchange.h"
 
-#define FIRST_POSITIVES 64
-#define FIRST_NEGATIVES 128
-#define LEAST_ENLARGEMENT 32
+#define FIRST_POSITIVES 32
+#define FIRST_NEGATIVES 32
+#define LEAST_ENLARGEMENT 16
 #define FIRST_GENEROSITY 1.1
 #define MOST_RAISES 100
 
@@ -244,7 +244,9 @@ bool incumbent_improve(struct incumbent *incumbent, int64_t budget, bool exactly
         g_autoptr(GPtrArray) selection = g_ptr_array_copy(incumbent->selection, NULL, NULL);
         struct combination combination =
             combination_under(incumbent, incumbent->true_weights, budget, selection);
-        exchange_columns(&combination, hunt->bounds.noisy ? budget : budget / 8);
+        if (!incumbent->exchanged || incumbent->combined_version != hunt->pool->version)
+            incumbent->exchanged =
+                exchange_columns(&combination, hunt->bounds.noisy ? budget : budget / 8);
         sure = (exactly || !hunt->bounds.noisy) && combine_exactly(&combination);
         settled = !combination.found || adopt(incumbent, selection, combination.cost / COST_UNIT);
         if (!settled)
@@ -283,7 +285,7 @@ void incumbent_weigh(struct incumbent *incumbent, int64_t budget)
     for (int raises = 0; raises < MOST_RAISES && budget > 0; raises++) {
         struct combination combination =
             combination_under(incumbent, incumbent->lowered, budget, rival);
-        exchange_columns(&combination, incumbent->hunt.bounds.noisy ? budget / 8 : 0);
+        exchange_columns(&combination, incumbent->hunt.bounds.noisy ? budget / 64 : 0);
         if (!combination.found && !incumbent->hunt.bounds.noisy)
             combine_exactly(&combination);
         if (!combination.found || !raise_weights(incumbent, rival))

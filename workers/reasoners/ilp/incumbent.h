@@ -15,7 +15,8 @@ struct incumbent {
     uint64_t *wrong;   /* the examples outside it that the selection gets wrong */
     bool outdated;     /* the sample has misled: call incumbent_enlarge */
     GPtrArray *selection;
-    uint32_t combined_version;
+    uint32_t combined_version; /* of the pool, at the last incumbent_improve */
+    bool exchanged;            /* local search has done what it can with that pool */
     struct weights *true_weights, *lowered;
     struct weights *lowest; /* the least that each weight has been since incumbent_weigh */
     double generosity;      /* what the lowered weights add up to, in costs of the selection */

@@ -8,7 +8,7 @@ static void add_step(struct join *join, const struct language *language,
                      const struct literal *literal, uint32_t bound, bool inverted)
 {
     const struct symbol *symbol = language_symbol(language, literal->symbol);
-    uint32_t variables = literal_variables(literal, UINT32_MAX);
+    uint32_t variables = literal->variable_set;
     struct join_step *step = &join->steps[join->length++];
     *step = (struct join_step){
         .index = relation_index(symbol->relation, literal_positions(literal, bound)),
@@ -39,13 +39,13 @@ void join_plan(struct join *join, const struct language *language, const struct 
     join->head_arity = language_symbol(language, LANGUAGE_TARGET)->arity;
     uint32_t bound = (1u << join->head_arity) - 1;
     for (uint32_t i = 0; i <= ordered.length; i++) {
-        if (inverted && !(literal_variables(inverted, UINT32_MAX) & ~bound)) {
+        if (inverted && !(inverted->variable_set & ~bound)) {
             add_step(join, language, inverted, bound, true);
             inverted = NULL;
         }
         if (i < ordered.length) {
             add_step(join, language, &ordered.body[i], bound, false);
-            bound |= literal_variables(&ordered.body[i], UINT32_MAX);
+            bound |= ordered.body[i].variable_set;
         }
     }
 }

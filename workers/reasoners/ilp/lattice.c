@@ -6,6 +6,7 @@
 #include "workers/reasoners/ilp/arena.h"
 #include "workers/reasoners/ilp/refine.h"
 
+#define FILTER_WORDS 8
 #define PARENTS_AT_ONCE 256
 #define BATCH_BYTES ((size_t)4 << 20)
 #define BYTES_PER_KEY 48       /* in a level, with room to grow */
@@ -14,6 +15,7 @@
 
 struct refinement {
     struct literal literal;
+    uint32_t index; /* of the key in the level */
     uint64_t key;
 };
 
@@ -36,7 +38,7 @@ static size_t node_size(const struct lattice *lattice)
 
 static struct level level_start(void)
 {
-    return (struct level){tuples_start(2, 0), g_ptr_array_new()};
+    return (struct level){false, tuples_start(2, 0), g_ptr_array_new()};
 }
 
 static void level_finish(struct level *level)
@@ -128,22 +130,74 @@ static void narrow(struct lattice *lattice, GPtrArray *nodes)
     note_cut(lattice);
 }
 
+/* The variables that a node's literals have. */
+static uint32_t variables_of(const struct node *node)
+{
+    uint32_t variables = 0;
+    for (; node && node->parent; node = node->parent)
+        variables |= node->literal.variable_set;
+    return variables;
+}
+
+/* A component that a literal closes stays closed by it whatever else is added. So each keeps a
+ * Bloom filter of the other literals, in which all variables outside `known` look alike. */
+static uint32_t filter_bit(const struct literal *literal, uint32_t known)
+{
+    uint64_t code = literal->symbol;
+    for (uint32_t i = 0; i < literal->arity; i++)
+        code = code << 4 |
+               (known >> literal->variables[i] & 1 ? literal->variables[i] : BIAS_MAX_VARS);
+    return (uint32_t)(hash_step(0, code) >> 40) % (FILTER_WORDS * 64);
+}
+
+static uint32_t head_variables(const struct language *language)
+{
+    return (1u << language_symbol(language, LANGUAGE_TARGET)->arity) - 1;
+}
+
+static void build_filter(const struct expansion *expansion, uint32_t job)
+{
+    struct node *parent = expansion->parents[job];
+    uint32_t known = variables_of(parent) | head_variables(expansion->lattice->hunt->language);
+    uint64_t filter[FILTER_WORDS] = {0};
+    for (guint i = 0; i < expansion->refinements[job]->len; i++) {
+        const struct refinement *refinement =
+            &g_array_index(expansion->refinements[job], struct refinement, i);
+        if (expansion->next.nodes->pdata[refinement->index])
+            bits_set(filter, filter_bit(&refinement->literal, known));
+    }
+    parent->viable = arena_copy(expansion->lattice->arena, filter, sizeof filter);
+}
+
 static void list_refinements(void *context, uint32_t job, struct tester *tester)
 {
     struct expansion *expansion = context;
+    const struct language *language = tester->language;
     const struct node *parent = expansion->parents[job];
     struct program program;
     lattice_program(expansion->lattice, parent, &program);
     g_autoptr(GArray) literals = g_array_sized_new(false, false, sizeof(struct literal), 256);
-    refine_program(tester->language, &program, parent->lax, literals);
+    refine_program(language, &program, parent->lax, literals);
+
+    const uint64_t *viable = parent->parent ? parent->parent->viable : NULL;
+    uint32_t older = variables_of(parent->parent), known = older | head_variables(language);
+    uint32_t linking =
+        older & ~language_given(language, language_symbol(language, LANGUAGE_TARGET));
+    uint32_t newer = parent->literal.variable_set & ~known, count = 0, keyed = UINT32_MAX;
+    uint64_t key = program.clause_count > 1 ? program_key(language, &program) : 0, others = 0;
     GArray *refinements = g_array_set_size(expansion->refinements[job], literals->len);
-    program.literal_count++;
-    for (guint i = 0; i < literals->len; i++) {
-        struct refinement *refinement = &g_array_index(refinements, struct refinement, i);
-        refinement->literal = g_array_index(literals, struct literal, i);
-        program.literals[program.literal_count - 1] = refinement->literal;
-        refinement->key = program_key(tester->language, &program, -1);
+    for (int last = program.literal_count++, i = 0; i < (int)literals->len; i++) {
+        const struct literal *literal = &g_array_index(literals, struct literal, i);
+        if (viable && literal->variable_set & linking && !(literal->variable_set & newer) &&
+            !bits_test(viable, filter_bit(literal, known)))
+            continue;
+        program.literals[last] = *literal;
+        if (program.clause_count > 1 && literal->clause != keyed)
+            others = key - program_clause_key(language, &program, keyed = literal->clause, last);
+        g_array_index(refinements, struct refinement, count++) = (struct refinement){
+            *literal, 0, others + program_clause_key(language, &program, literal->clause, -1)};
     }
+    g_array_set_size(refinements, count);
 }
 
 static struct node *batch_node(const struct expansion *expansion, uint32_t index)
@@ -160,10 +214,13 @@ static void examine_job(void *context, uint32_t job, struct tester *tester)
     struct program program;
     lattice_program(lattice, node, &program);
     int64_t budget = (int64_t)ROWS_PER_EXAMPLE * lattice->width * hunt->sample->words * 64;
-    expansion->findings[job] = examine(hunt, tester, &lattice->newest, &program, budget, node);
+    const uint32_t *key = tuples_at(&expansion->next.keys, expansion->next.nodes->len + job);
+    expansion->findings[job] = examine(hunt, tester, &lattice->newest, &program,
+                                       (uint64_t)key[1] << 32 | key[0], budget, node);
 }
 
-static void examine_batch(struct expansion *expansion)
+/* Returns false when memory or time has run out. */
+static bool examine_batch(struct expansion *expansion)
 {
     struct lattice *lattice = expansion->lattice;
     hunt_run(lattice->hunt, expansion->batch_count, examine_job, expansion);
@@ -183,6 +240,9 @@ static void examine_batch(struct expansion *expansion)
         g_ptr_array_add(expansion->next.nodes, entry);
     }
     expansion->batch_count = 0;
+    size_t keys = (size_t)expansion->next.keys.count + lattice->newest.keys.count;
+    lattice->full = arena_size(lattice->arena) + keys * BYTES_PER_KEY > LATTICE_MAX_BYTES;
+    return !lattice->full && !stop_due(lattice->hunt->stop);
 }
 
 /* Returns false if it had to stop. */
@@ -193,21 +253,26 @@ static bool expand(struct expansion *expansion, uint32_t parent_count)
     for (uint32_t i = 0; i < parent_count; i++) {
         const struct node *parent = expansion->parents[i];
         for (guint j = 0; j < expansion->refinements[i]->len; j++) {
-            const struct refinement *refinement =
+            struct refinement *refinement =
                 &g_array_index(expansion->refinements[i], struct refinement, j);
-            if (!tuples_insert(&expansion->next.keys, TUPLE_OF_KEY(refinement->key)))
+            uint32_t before = expansion->next.keys.count;
+            refinement->index = tuples_add(&expansion->next.keys, TUPLE_OF_KEY(refinement->key));
+            if (refinement->index < before)
                 continue;
             *batch_node(expansion, expansion->batch_count++) = (struct node){
                 .parent = parent, .literal = refinement->literal, .outline = parent->outline};
-            if (expansion->batch_count < expansion->batch_capacity)
-                continue;
-            examine_batch(expansion);
-            size_t keys = (size_t)expansion->next.keys.count + lattice->newest.keys.count;
-            lattice->full = arena_size(lattice->arena) + keys * BYTES_PER_KEY > LATTICE_MAX_BYTES;
-            if (lattice->full || stop_due(lattice->hunt->stop))
+            if (expansion->batch_count == expansion->batch_capacity && !examine_batch(expansion))
                 return false;
         }
     }
+    if (!examine_batch(expansion))
+        return false;
+    /* Only a component without debts has had every literal tried. */
+    bool components = program_is_component(lattice->hunt->language,
+                                           (const struct program *)lattice->outlines->data);
+    for (uint32_t i = 0; components && i < parent_count; i++)
+        if (expansion->parents[i]->finished)
+            build_filter(expansion, i);
     return true;
 }
 
@@ -221,7 +286,8 @@ void lattice_advance(struct lattice *lattice)
 
     struct expansion expansion = {
         .lattice = lattice, .next = level_start(), .node_size = node_size(lattice)};
-    expansion.batch_capacity = (uint32_t)CLAMP(BATCH_BYTES / expansion.node_size, 16, 4096);
+    expansion.batch_capacity =
+        (uint32_t)CLAMP(BATCH_BYTES / expansion.node_size, 16, MIN(4096, 64 * parents->len + 16));
     g_autofree char *batch = expansion.batch =
         g_malloc_n(expansion.batch_capacity, expansion.node_size);
     g_autofree enum finding *findings = expansion.findings =
@@ -236,7 +302,7 @@ void lattice_advance(struct lattice *lattice)
             break;
         }
     }
-    examine_batch(&expansion);
+    expansion.next.exhaustive = !lattice->cut_at;
     for (uint32_t i = 0; i < lists; i++)
         g_array_unref(expansion.refinements[i]);
     level_finish(&lattice->newest);

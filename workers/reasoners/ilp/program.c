@@ -28,105 +28,114 @@ void program_extract(const struct program *program, uint32_t clause, struct prog
 /* The key is found by colour refinement: a variable's colour sums up the literals around it. Once
  * all colours differ they name the variables, whatever their numbers were. */
 struct colouring {
-    const struct language *language;
     const struct literal *literals[PROGRAM_MAX_LITERALS];
     uint32_t count;
-    uint32_t locals; /* the variables outside the head */
+    uint8_t locals[BIAS_MAX_VARS]; /* the variables outside the head */
+    uint32_t local_count;
 };
 
 struct colours {
     uint64_t of[BIAS_MAX_VARS];
 };
 
-static inline uint64_t literal_hash(const struct literal *literal, bool symmetric,
-                                    const struct colours *colours)
+/* Random odd numbers, for the places in a literal and in the head. */
+static const uint64_t marks[BIAS_MAX_ARITY] = {
+    0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb, 0xd6e8feb86659fd93,
+    0xc2b2ae3d27d4eb4f, 0x165667b19e3779f9, 0xff51afd7ed558ccd, 0xc4ceb9fe1a85ec53};
+
+static inline uint64_t scramble(uint64_t value)
 {
-    uint64_t hash = literal->symbol + UINT64_C(0x100000000);
-    if (symmetric)
-        return hash_finish(hash_step(hash, hash_finish(colours->of[literal->variables[0]]) +
-                                               hash_finish(colours->of[literal->variables[1]])));
-    for (uint32_t i = 0; i < literal->arity; i++)
-        hash = hash_step(hash * 31, colours->of[literal->variables[i]]);
-    return hash_step(hash, literal->arity);
+    return hash_step(value >> 32, value);
 }
 
-static void refine_colours(const struct colouring *colouring, struct colours *colours)
+static inline uint64_t literal_hash(const struct literal *literal, const struct colours *colours)
 {
-    struct colours sums = {0};
+    uint64_t hash = (literal->symbol + UINT64_C(1)) * UINT64_C(0x2545f4914f6cdd1d);
+    for (uint32_t i = 0; i < literal->arity; i++)
+        hash += colours->of[literal->variables[i]] * marks[literal->symmetric ? 0 : i];
+    return scramble(hash);
+}
+
+static inline void refine_colours(const struct colouring *colouring, struct colours *colours)
+{
+    struct colours sums = *colours;
     for (uint32_t i = 0; i < colouring->count; i++) {
         const struct literal *literal = colouring->literals[i];
-        bool symmetric = language_symbol(colouring->language, literal->symbol)->symmetric;
-        uint64_t hash = literal_hash(literal, symmetric, colours);
+        uint64_t hash = literal_hash(literal, colours);
         for (uint32_t j = 0; j < literal->arity; j++)
-            sums.of[literal->variables[j]] += hash_step(hash, symmetric ? 0 : j);
+            sums.of[literal->variables[j]] += hash * marks[literal->symmetric ? 0 : j];
     }
-    for (uint32_t rest = colouring->locals; rest; rest &= rest - 1) {
-        uint32_t variable = bits_lowest(rest);
-        colours->of[variable] = hash_step(colours->of[variable], sums.of[variable]);
-    }
+    for (uint32_t i = 0; i < colouring->local_count; i++)
+        colours->of[colouring->locals[i]] = scramble(sums.of[colouring->locals[i]]);
 }
 
-/* The variables with the lowest colour that several have, or 0. */
-static uint32_t tied_variables(const struct colouring *colouring, const struct colours *colours)
+/* The lowest colour that several variables have, or UINT64_MAX. */
+static inline uint64_t tied_colour(const struct colouring *colouring, const struct colours *colours)
 {
-    uint32_t tied = 0;
-    for (uint32_t rest = colouring->locals; rest; rest &= rest - 1) {
-        uint32_t variable = bits_lowest(rest), same = 0;
-        for (uint32_t later = rest & (rest - 1); later; later &= later - 1)
-            if (colours->of[bits_lowest(later)] == colours->of[variable])
-                same |= 1u << bits_lowest(later);
-        if (same && (!tied || colours->of[variable] < colours->of[bits_lowest(tied)]))
-            tied = same | 1u << variable;
-    }
+    uint64_t tied = UINT64_MAX;
+    for (uint32_t i = 1; i < colouring->local_count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            if (colours->of[colouring->locals[i]] == colours->of[colouring->locals[j]])
+                tied = MIN(tied, colours->of[colouring->locals[i]]);
     return tied;
 }
 
-static uint64_t body_key(const struct colouring *colouring, struct colours colours)
+/* Changes `colours`. A tie that refinement leaves is broken in every way, and the least key counts.
+ */
+static uint64_t body_key(const struct colouring *colouring, struct colours *colours)
 {
-    uint32_t tied = tied_variables(colouring, &colours);
-    for (int round = 0; tied && round < 2; round++) {
-        refine_colours(colouring, &colours);
-        tied = tied_variables(colouring, &colours);
+    uint64_t tied = colouring->local_count > 1 ? 0 : UINT64_MAX;
+    for (int round = 0; tied != UINT64_MAX && round < 2; round++) {
+        refine_colours(colouring, colours);
+        tied = tied_colour(colouring, colours);
     }
-    uint64_t key = tied ? UINT64_MAX : 0;
-    for (uint32_t i = 0; !tied && i < colouring->count; i++) {
-        const struct literal *literal = colouring->literals[i];
-        key += literal_hash(
-            literal, language_symbol(colouring->language, literal->symbol)->symmetric, &colours);
+    uint64_t key = 0;
+    if (tied == UINT64_MAX) {
+        for (uint32_t i = 0; i < colouring->count; i++)
+            key += literal_hash(colouring->literals[i], colours);
+        return key;
     }
-    for (; tied; tied &= tied - 1) {
-        struct colours singled = colours;
-        singled.of[bits_lowest(tied)] = hash_finish(colours.of[bits_lowest(tied)]);
-        uint64_t branch = body_key(colouring, singled);
+    key = UINT64_MAX;
+    for (uint32_t i = 0; i < colouring->local_count; i++) {
+        if (colours->of[colouring->locals[i]] != tied)
+            continue;
+        struct colours singled = *colours;
+        singled.of[colouring->locals[i]] = hash_finish(tied);
+        uint64_t branch = body_key(colouring, &singled);
         key = MIN(key, branch);
     }
     return key;
 }
 
-uint64_t program_key(const struct language *language, const struct program *program, int without)
+uint64_t program_clause_key(const struct language *language, const struct program *program,
+                            uint32_t clause, int without)
+{
+    uint32_t head = program->clauses[clause].head, variables = 0;
+    uint32_t arity = language_symbol(language, head)->arity;
+    struct colouring colouring;
+    colouring.count = colouring.local_count = 0;
+    for (int i = 0; i < program->literal_count; i++) {
+        if (i != without && program->literals[i].clause == clause) {
+            colouring.literals[colouring.count++] = &program->literals[i];
+            variables |= program->literals[i].variable_set;
+        }
+    }
+    struct colours colours = {{0}};
+    for (uint32_t variable = 0; variable < arity; variable++)
+        colours.of[variable] = scramble(marks[variable]);
+    for (variables &= UINT32_MAX << arity; variables; variables &= variables - 1)
+        colouring.locals[colouring.local_count++] = (uint8_t)bits_lowest(variables);
+    /* Bans can tell the rules of a program apart by their places. */
+    uint64_t role =
+        head << 8 | (language->banning ? clause << 1 : 0) | program->clauses[clause].recursive;
+    return scramble((role + 1) * marks[0] + body_key(&colouring, &colours));
+}
+
+uint64_t program_key(const struct language *language, const struct program *program)
 {
     uint64_t key = 0;
-    for (uint32_t clause = 0; clause < program->clause_count; clause++) {
-        uint32_t head = program->clauses[clause].head;
-        uint32_t arity = language_symbol(language, head)->arity;
-        struct colouring colouring;
-        colouring.language = language;
-        colouring.count = colouring.locals = 0;
-        for (int i = 0; i < program->literal_count; i++) {
-            if (i == without || program->literals[i].clause != clause)
-                continue;
-            colouring.literals[colouring.count++] = &program->literals[i];
-            colouring.locals |= literal_variables(&program->literals[i], UINT32_MAX);
-        }
-        colouring.locals &= UINT32_MAX << arity;
-        struct colours colours = {0};
-        for (uint32_t variable = 0; variable < arity; variable++)
-            colours.of[variable] = (variable + 1) * UINT64_C(0xd6e8feb86659fd93);
-        /* Bans can tell the rules of a program apart by their places. */
-        uint64_t role =
-            head << 8 | (language->banning ? clause << 1 : 0) | program->clauses[clause].recursive;
-        key += hash_finish(hash_step(hash_finish(role), body_key(&colouring, colours)));
-    }
+    for (uint32_t clause = 0; clause < program->clause_count; clause++)
+        key += program_clause_key(language, program, clause, -1);
     return key;
 }
 
@@ -173,7 +182,7 @@ void program_order(const struct language *language, const struct program *progra
         }
         left &= ~(UINT64_C(1) << best);
         ordered->body[ordered->length] = program->literals[best];
-        bound |= literal_variables(&program->literals[best], UINT32_MAX);
-        ready |= literal_variables(&program->literals[best], UINT32_MAX);
+        bound |= program->literals[best].variable_set;
+        ready |= program->literals[best].variable_set;
     }
 }

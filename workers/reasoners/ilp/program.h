@@ -10,7 +10,9 @@
 
 struct literal {
     uint16_t symbol;
+    uint16_t variable_set; /* a bit for each of `variables` */
     uint8_t clause, arity;
+    bool symmetric; /* as its symbol is */
     uint8_t variables[BIAS_MAX_ARITY];
 };
 
@@ -75,9 +77,12 @@ static inline bool program_is_component(const struct language *language,
 void program_extract(const struct program *program, uint32_t clause, struct program *single);
 
 /* Equal for programs that differ only in the order of literals and the names of variables, and
- * otherwise only by the chance of a 64-bit collision. Leaves out the literal `without`, if that is
- * not -1. */
-uint64_t program_key(const struct language *language, const struct program *program, int without);
+ * otherwise only by the chance of a 64-bit collision. It is the sum of the rules' keys. */
+uint64_t program_key(const struct language *language, const struct program *program);
+
+/* Leaves out the program's literal number `without`, if that is not -1. */
+uint64_t program_clause_key(const struct language *language, const struct program *program,
+                            uint32_t clause, int without);
 
 /* Orders a rule's body: tests first, then the calls with the fewest answers, recursion last. With
  * `directed` a call waits for its inputs; without, only a negation does. */

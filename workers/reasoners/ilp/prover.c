@@ -97,6 +97,9 @@ static bool run(struct prover *prover, struct frame *frame, uint32_t position)
     struct rows rows = answer_call(prover, literal, pattern, unbound);
     if (rows.count == ROWS_UNDECIDED) {
         prover->proof.guessed = true;
+        /* Such a call may have run up to Prolog's limit, and so may the next thousand. */
+        if (stop_due(prover->language->background.stop))
+            prover->steps_left = 0;
         rows = (struct rows){pattern, 1};
     }
     bool done = false;

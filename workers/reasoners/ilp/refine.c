@@ -31,7 +31,7 @@ static void survey(struct growth *growth, uint32_t clause)
         language_use(language, symbol, literal_positions(literal, ~known), &growth->usage);
         for (uint32_t j = 0; j < literal->arity; j++)
             growth->types[literal->variables[j]] = symbol->types[j];
-        growth->in_body |= literal_variables(literal, UINT32_MAX);
+        growth->in_body |= literal->variable_set;
         known |= growth->in_body;
         growth->length++;
     }
@@ -42,7 +42,7 @@ static void survey(struct growth *growth, uint32_t clause)
 static bool is_wanted(const struct growth *growth)
 {
     const struct literal *literal = &growth->literal;
-    uint32_t variables = literal_variables(literal, UINT32_MAX), owed = growth->review.variables;
+    uint32_t variables = literal->variable_set, owed = growth->review.variables;
     uint32_t in_head = (1u << growth->head->arity) - 1;
     uint32_t given = language_given(growth->language, growth->head);
     switch (growth->review.debt) {
@@ -83,7 +83,7 @@ static bool is_present(const struct growth *growth)
         const struct literal *other = &growth->program->literals[i];
         if (other->symbol == literal->symbol && other->clause == literal->clause &&
             (growth->symbol->symmetric
-                 ? literal_variables(other, UINT32_MAX) == literal_variables(literal, UINT32_MAX)
+                 ? other->variable_set == literal->variable_set
                  : memcmp(other->variables, literal->variables, literal->arity) == 0))
             return true;
     }
@@ -109,6 +109,8 @@ static void offer(struct growth *growth)
 static void fill(struct growth *growth, uint32_t position, uint32_t used, uint32_t fresh)
 {
     if (position == growth->symbol->arity) {
+        growth->literal.variable_set =
+            (uint16_t)(used | ((1u << fresh) - (1u << growth->variable_count)));
         offer(growth);
         return;
     }
@@ -128,6 +130,7 @@ static void add_calls(struct growth *growth, uint32_t symbol)
 {
     growth->symbol = language_symbol(growth->language, symbol);
     growth->literal.symbol = (uint16_t)symbol;
+    growth->literal.symmetric = growth->symbol->symmetric;
     growth->literal.arity = (uint8_t)growth->symbol->arity;
     fill(growth, 0, 0, growth->variable_count);
 }

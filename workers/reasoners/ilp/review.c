@@ -19,7 +19,7 @@ static void collect_body(const struct language *language, const struct program *
         if (literal->clause != clause)
             continue;
         body->literals[body->count++] = literal;
-        body->variables |= literal_variables(literal, UINT32_MAX);
+        body->variables |= literal->variable_set;
         body->met |= language_symbol(language, literal->symbol)->meets;
     }
     body->met |= body->variables & ((1u << body->head->arity) - 1);
@@ -37,7 +37,7 @@ static uint32_t unbound_inputs(const struct body *body)
             uint32_t inputs = language_symbol(body->language, literal->symbol)->inputs;
             uint32_t missing = literal_variables(literal, inputs) & ~bound;
             wanted |= missing;
-            bound |= missing ? 0 : literal_variables(literal, UINT32_MAX);
+            bound |= missing ? 0 : literal->variable_set;
         }
     } while (wanted && bound != before);
     return wanted;
@@ -49,7 +49,7 @@ static uint32_t unlinked_variables(const struct body *body)
     do {
         before = linked;
         for (uint32_t i = 0; i < body->count; i++) {
-            uint32_t variables = literal_variables(body->literals[i], UINT32_MAX);
+            uint32_t variables = body->literals[i]->variable_set;
             linked |= variables & linked ? variables : 0;
         }
     } while (linked != before);
@@ -76,12 +76,13 @@ static bool can_merge(const struct body *body, uint8_t kept, uint8_t gone)
         return false;
     for (uint32_t i = 0; i < body->count; i++) {
         struct literal literal = *body->literals[i];
-        uint32_t position = literal_positions(&literal, 1u << gone);
-        if (!position)
+        if (!(literal.variable_set >> gone & 1))
             continue;
-        if (literal_positions(&literal, 1u << kept))
+        if (literal.variable_set >> kept & 1)
             return false;
-        literal.variables[bits_lowest(position)] = kept;
+        for (uint32_t j = 0; j < BIAS_MAX_ARITY; j++)
+            if (literal.variables[j] == gone)
+                literal.variables[j] = kept;
         if (language_banned(body->language, language_symbol(body->language, literal.symbol),
                             literal.variables) >>
                 literal.clause &

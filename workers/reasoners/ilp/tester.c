@@ -34,7 +34,7 @@ void tester_load(struct tester *tester, const struct program *program,
         const struct relation *relation =
             language_symbol(language, program->literals[i].symbol)->relation;
         tester->joining &= relation && !relation->prolog;
-        columns |= literal_variables(&program->literals[i], UINT32_MAX) & in_head;
+        columns |= program->literals[i].variable_set & in_head;
     }
     tester->likes = sample_likes(tester->sample, columns);
     if (++tester->stamp > UINT32_MAX / 2) {

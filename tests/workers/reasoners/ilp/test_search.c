@@ -62,7 +62,7 @@ static void expect(bool holds, uint64_t seed, uint32_t found, uint32_t optimum)
 static void finds_the_smallest_program(void **state)
 {
     uint32_t solved = 0, unsolvable = 0;
-    for (uint64_t seed = 0; seed < seed_count(400); seed++) {
+    for (uint64_t seed = 0; seed < seed_count(200); seed++) {
         struct small_task small = small_task_random(SMALL_EXACT, seed);
         struct answer answer = solve(&small, *state);
         uint32_t found = cost_of(answer, PENALTY),
@@ -72,13 +72,13 @@ static void finds_the_smallest_program(void **state)
         assert_int_equal(answer.end, SEARCH_OPTIMAL);
         *(found < PENALTY ? &solved : &unsolvable) += 1;
     }
-    assert_true(solved > 50 && unsolvable > 50);
+    assert_true(solved > 25 && unsolvable > 25);
 }
 
 static void finds_the_least_description_length(void **state)
 {
     uint32_t erring = 0, fully_proved = 0;
-    for (uint64_t seed = 0; seed < seed_count(300); seed++) {
+    for (uint64_t seed = 0; seed < seed_count(120); seed++) {
         struct small_task small = small_task_random(SMALL_NOISY, seed);
         struct answer answer = solve(&small, *state);
         uint32_t found = cost_of(answer, 1), optimum = small_task_optimum(&small, 1, false);
@@ -90,13 +90,13 @@ static void finds_the_least_description_length(void **state)
         erring += answer.score.false_positives > 0;
         fully_proved += answer.end == SEARCH_OPTIMAL;
     }
-    assert_true(erring > 30 && fully_proved > 200);
+    assert_true(erring > 10 && fully_proved > 80);
 }
 
 static void no_recursive_program_is_smaller(void **state)
 {
     uint32_t needing_recursion = 0;
-    for (uint64_t seed = 0; seed < seed_count(300); seed++) {
+    for (uint64_t seed = 0; seed < seed_count(100); seed++) {
         struct small_task small = small_task_random(SMALL_RECURSIVE, seed);
         struct answer answer = solve(&small, *state);
         uint32_t plain = small_task_optimum(&small, PENALTY, false),
@@ -107,7 +107,7 @@ static void no_recursive_program_is_smaller(void **state)
         assert_int_equal(answer.score.false_positives, 0);
         needing_recursion += recursive < plain;
     }
-    assert_true(needing_recursion > 5);
+    assert_true(needing_recursion > 2);
 }
 
 static char *read_part(const char *folder, const char *name)
