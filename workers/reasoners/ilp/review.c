@@ -95,7 +95,7 @@ static bool can_merge(const struct body *body, uint8_t kept, uint8_t gone)
 static uint32_t twins_of(const struct body *body, const struct literal *a, const struct literal *b)
 {
     uint32_t agreeing = 0;
-    for (uint32_t i = 0; i < a->arity; i++)
+    for (uint32_t i = 0; i < MIN(a->arity, BIAS_MAX_ARITY); i++)
         agreeing |= (uint32_t)(a->variables[i] == b->variables[i]) << i;
     if (!determines_row(body->language, language_symbol(body->language, a->symbol), agreeing))
         return 0;
