@@ -80,8 +80,8 @@ struct draw {
     const float *whole; /* the image's own row, or NULL */
 };
 
-static bool draw_taught(struct feed *feed, struct nn_engine *engine, struct draw *draw,
-                        GError **error)
+static bool draw_taught(struct feed *feed, struct nn_engine *engine, double share,
+                        struct draw *draw, GError **error)
 {
     const struct model *model = feed->model;
     uint32_t size = MIN(FEED_LESSON, feed->unlabelled);
@@ -93,6 +93,8 @@ static bool draw_taught(struct feed *feed, struct nn_engine *engine, struct draw
     if (due &&
         !teacher_label(engine, model, feed->group, feed->lesson_images, size, feed->lesson, error))
         return false;
+    if (due)
+        teacher_ration(model, feed->labels, share, size, feed->lesson);
     feed->lesson_number = number;
     uint32_t card = deck_card(&feed->lesson_deck, size, n);
     const float *rows = feed->lesson + card * teacher_label_size(model);
@@ -140,7 +142,7 @@ bool feed_next(struct feed *feed, struct nn_engine *engine, int64_t step, double
             draw.objects = objects_of(feed->labels, draw.image);
         } else if (recipe->unlabelled == UNLABELLED_RECONSTRUCT) {
             draw.image = unlabelled_image(feed, feed->unlabelled_drawn++);
-        } else if (!draw_taught(feed, engine, &draw, error)) {
+        } else if (!draw_taught(feed, engine, share, &draw, error)) {
             return false;
         }
         if (i >= feed->first && i < feed->first + feed->count)

@@ -76,6 +76,8 @@ const struct setting recipe_settings[] = {
     {REAL(unlabelled_share, "0.7", 0, 1, "their share of a batch, if the pool has that many")},
     {REAL(teach_from, "0.15", 0, 1, "the share of training after which the teacher labels them")},
     {REAL(confidence, "0.8", 0, 1, "the teacher passes on only values at least this likely")},
+    {REAL(quota, "0.55", 0, 1000,
+          "at first a value labels at most this times its share of the labels")},
     {INT(reuse, "3", 1, 100, "how often an image is trained on each time it has been labelled")},
 
     {INT(views, "2", 1, 2, "2 also looks at the mirror image, if `mirror`, and combines the two")},

@@ -53,7 +53,7 @@ struct recipe {
 
     /* Unlabelled images. */
     enum recipe_unlabelled unlabelled;
-    double unlabelled_share, teach_from, confidence;
+    double unlabelled_share, teach_from, confidence, quota;
     int reuse;
 
     /* Perceiving. */

@@ -1,9 +1,11 @@
 #include "workers/perception/teacher.h"
 
 #include "workers/perception/observe.h"
+#include "workers/perception/quota.h"
 
 #define SURELY_PRESENT 0.7f
 #define SURELY_ABSENT 0.2f
+#define QUOTA_GROWTH 0.6 /* over the whole run */
 
 size_t teacher_label_size(const struct model *model)
 {
@@ -19,7 +21,7 @@ static void label_concepts(const struct model *model, enum concept_scope scope, 
             continue;
         int value = entry->kind == CONCEPT_CATEGORICAL ? facts_value(entry, row) : -1;
         if (value >= 0 && row[entry->column + value] >= model->recipe.confidence)
-            label[entry->column + value] = 1;
+            label[entry->column + value] = row[entry->column + value];
         else if (entry->kind == CONCEPT_NUMERIC)
             label[entry->column] = row[entry->column];
     }
@@ -60,4 +62,21 @@ bool teacher_label(struct nn_engine *engine, const struct model *model, const st
     for (size_t i = 0; i < total; i++)
         labels[i] = (float)all[i];
     return true;
+}
+
+void teacher_ration(const struct model *model, const struct facts *labelled, double share,
+                    size_t count, float *labels)
+{
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_autoptr(GPtrArray) images = g_ptr_array_new();
+    for (size_t image = 0; image < count; image++) {
+        float *row = labels + image * teacher_label_size(model);
+        for (int slot = 0; slot < model->network.slots; slot++, row += model->schema->object_width)
+            if (row[OBJECT_PRESENCE] == 1)
+                g_ptr_array_add(objects, row);
+        g_ptr_array_add(images, row);
+    }
+    double allowance = model->recipe.quota + QUOTA_GROWTH * share;
+    quota_apply(labelled, CONCEPT_OF_OBJECT, objects, allowance);
+    quota_apply(labelled, CONCEPT_OF_IMAGE, images, allowance);
 }

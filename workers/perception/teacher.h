@@ -7,6 +7,7 @@
 #ifndef WORKERS_PERCEPTION_TEACHER_H
 #define WORKERS_PERCEPTION_TEACHER_H
 
+#include "logic/facts.h"
 #include "workers/perception/group.h"
 #include "workers/perception/model.h"
 
@@ -18,5 +19,9 @@ size_t teacher_label_size(const struct model *model);
  * share out the images. */
 bool teacher_label(struct nn_engine *engine, const struct model *model, const struct group *group,
                    const uint32_t *images, size_t count, float *labels, GError **error);
+
+/* Makes those labels final, by the quotas that apply at this share of the run (quota.h). */
+void teacher_ration(const struct model *model, const struct facts *labelled, double share,
+                    size_t count, float *labels);
 
 #endif

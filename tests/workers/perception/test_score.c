@@ -1,8 +1,11 @@
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 #include "workers/perception/calibrate.h"
+#include "workers/perception/quota.h"
+#include "workers/perception/ranking.h"
 #include "workers/perception/score.h"
 #include "workers/perception/world.h"
 
@@ -108,11 +111,39 @@ static void world_coordinates_follow_a_perspective(void **state G_GNUC_UNUSED)
     assert_true(place[POSITION_SPREAD] > 0 && place[POSITION_SPREAD] < 0.05f);
 }
 
+static void auroc_counts_ties_half(void **state G_GNUC_UNUSED)
+{
+    struct ranked cases[] = {
+        {0.9f, true}, {0.5f, false}, {0.5f, true}, {0.1f, false}, {0.2f, true}};
+    assert_true(ranking_auroc(cases, 5) == (2 + 1.5 + 1) / 6);
+    assert_true(isnan(ranking_auroc(cases, 1)));
+}
+
+static void a_quota_keeps_the_surest_claims(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Facts) labels = row_of_objects(1, 2); /* one of each size */
+    concept_in(labels, 0, 1, "size")[0] = 0;
+    concept_in(labels, 0, 1, "size")[1] = 1;
+    g_autoptr(Facts) lesson = row_of_objects(1, 4);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    const float sizes[4][2] = {{0.9f, 0}, {0.8f, 0}, {0.99f, 0}, {0, 0.7f}};
+    for (int i = 0; i < 4; i++) {
+        memcpy(concept_in(lesson, 0, i, "size"), sizes[i], sizeof sizes[i]);
+        g_ptr_array_add(rows, facts_object(lesson, 0, i));
+    }
+    quota_apply(labels, CONCEPT_OF_OBJECT, rows, 1);
+    const float kept[4][2] = {{1, 0}, {0, 0}, {1, 0}, {0, 1}};
+    for (int i = 0; i < 4; i++)
+        assert_memory_equal(concept_in(lesson, 0, i, "size"), kept[i], sizeof kept[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_mistake_is_counted),
         cmocka_unit_test(average_precision_tightens_with_distance),
+        cmocka_unit_test(auroc_counts_ties_half),
+        cmocka_unit_test(a_quota_keeps_the_surest_claims),
         cmocka_unit_test(overconfidence_raises_the_temperature),
         cmocka_unit_test(world_coordinates_follow_a_perspective),
     };

@@ -55,6 +55,7 @@ KERNEL void set_match(const struct nn_call *call)
     team_assign(costs, targets, columns, &assignment);
     team_sync();
     TEAM_FOR (slot, slots) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): columns >= slots
         int target = assignment.row_of[slot];
         bool matched = target >= 0 && costs[target * columns + slot] < SET_UNMATCHED;
         call->out[0].exact[slot] = matched ? (float)target : -1.0f;
