@@ -22,7 +22,7 @@ scale: small
 scales:
   small:
     pool: 7000
-    model: {steps: 12000}
+    model: {steps: 6000}
   paper:
     pool: 70000
     test_size: 5000

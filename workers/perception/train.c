@@ -10,6 +10,7 @@
 enum {
     REPORT_STEPS = 20, /* between looks at the loss, the clock and the wish to stop */
     CHECKPOINT_SECONDS = 30,
+    MIN_WITHHELD = 16, /* fewer would say nothing about calibration */
     MAX_WITHHELD = 300,
     MAX_WORLD_IMAGES = 400,
 };
@@ -134,6 +135,8 @@ static bool set_up(struct trainer *trainer, GError **error)
         trainer->has_objects[i] = dataset_has_objects(request->dataset, request->images[i]);
     trainer->withheld =
         MIN((size_t)(request->recipe->calibration_share * (double)request->labelled), MAX_WITHHELD);
+    if (trainer->withheld < MIN_WITHHELD)
+        trainer->withheld = 0;
     if (!identify(trainer, error) || !make_model(trainer, error) ||
         !(trainer->feed =
               feed_create(trainer->model, trainer->labels, trainer->has_objects,
