@@ -4,6 +4,9 @@ load common
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir task
+    # SWI-Prolog keeps some memory for good, which a build with sanitizers would report.
+    echo 'leak:libswipl' >leaks
+    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
 }
 
 # task BIAS BACKGROUND EXAMPLES

@@ -151,7 +151,7 @@ static void fire_from(const struct firing *firing, uint32_t position)
 {
     const struct derivation *derivation = firing->derivation;
     struct evaluation *evaluation = firing->evaluation;
-    term_id pattern[BIAS_MAX_ARITY];
+    term_id pattern[BIAS_MAX_ARITY] = {0};
     position += position == firing->news;
     if (position == derivation->goal_count) {
         struct table *head = derivation->head;

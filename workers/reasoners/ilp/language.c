@@ -155,7 +155,7 @@ static void add_constants_in(struct language *language, struct tuples *meanings,
         struct symbol symbol = {.name = general->name, .written_arity = general->arity};
         struct tuples rows = tuples_start(general->arity - bits_in_word(columns), count);
         for (uint32_t row = first; row < first + count; row++) {
-            term_id rest[BIAS_MAX_ARITY];
+            term_id rest[BIAS_MAX_ARITY] = {0};
             symbol.arity = 0;
             for (uint32_t i = 0; i < general->arity; i++) {
                 term_id value = index->rows[(size_t)row * general->arity + i];

@@ -82,8 +82,8 @@ void lattice_program(const struct lattice *lattice, const struct node *node,
            offsetof(struct program, literals));
     for (const struct node *step = node; step->parent; step = step->parent)
         program->literal_count++;
-    for (uint32_t i = program->literal_count; i-- > 0; node = node->parent)
-        program->literals[i] = node->literal;
+    for (uint32_t i = program->literal_count; node->parent; node = node->parent)
+        program->literals[--i] = node->literal;
 }
 
 static void note_cut(struct lattice *lattice)

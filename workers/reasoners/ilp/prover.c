@@ -88,7 +88,7 @@ static bool run(struct prover *prover, struct frame *frame, uint32_t position)
     if (--prover->steps_left < 0)
         return prover->proof.diverged = true;
     const struct literal *literal = &frame->clause->body[position];
-    term_id pattern[BIAS_MAX_ARITY];
+    term_id pattern[BIAS_MAX_ARITY] = {0};
     uint32_t unbound = 0;
     for (uint32_t i = 0; i < literal->arity; i++) {
         pattern[i] = frame->values[literal->variables[i]];
@@ -116,6 +116,7 @@ static bool run(struct prover *prover, struct frame *frame, uint32_t position)
 /* Moves the answers above `base` from the stack to the goal, without duplicates. */
 static void keep_answers(struct prover *prover, uint32_t call, uint32_t arity, guint base)
 {
+    g_assert(arity > 0);
     struct rows *known = &prover->goals[call].answers;
     uint32_t offered = (prover->pending->len - base) / arity, count = 0;
     term_id *kept =
