@@ -1,10 +1,10 @@
 #include "workers/runtime/plan/cost.h"
 
 /* Seconds for one image in a training step, at 240 x 160 and in the paper's network. */
-static const double DEFAULT_STEP = 1 / 400.0, PAPER_STEP = 0.15, GPU_SPEED_UP = 30;
+static const double DEFAULT_STEP = 1 / 700.0, PAPER_STEP = 0.15, GPU_SPEED_UP = 30;
 
 /* Seconds to render or decode an image, and to pass it through a backbone. */
-static const double DECODING = 0.002, RESNET_IMAGE = 0.02, DINOV2_IMAGE = 0.06;
+static const double DECODING = 0.001, RESNET_IMAGE = 0.02, DINOV2_IMAGE = 0.06;
 
 static double step_seconds(const struct recipe *recipe, bool gpu)
 {
@@ -30,7 +30,7 @@ double cost_of_importing(void)
 
 double cost_of_perceiving(const struct recipe *recipe, bool gpu)
 {
-    return (*recipe->backbone ? 0 : DECODING) + recipe->views * step_seconds(recipe, gpu) / 3;
+    return (*recipe->backbone ? 0 : DECODING) + recipe->views * step_seconds(recipe, gpu) / 6;
 }
 
 double cost_of_training(const struct recipe *recipe, size_t pool, bool gpu)
