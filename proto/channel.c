@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <sodium.h>
 #include <string.h>
-#include <zmq.h>
 
+#include "base/file.h"
 #include "proto/pack.h"
+#include "proto/zeromq/table.h"
 
 enum { KEY_BYTES = 32, LINGER_MS = 300, BACKLOG = 4096 };
 
@@ -19,54 +20,60 @@ struct channel {
     GByteArray *scratch;
 };
 
+static const struct zeromq *_Atomic zmq; /* set when the first channel opens */
+
 static void set_int(void *socket, int option, int value)
 {
-    zmq_setsockopt(socket, option, &value, sizeof value);
+    zmq->setsockopt(socket, option, &value, sizeof value);
 }
 
 static bool set_key(void *socket, int option, const char *key)
 {
-    return zmq_setsockopt(socket, option, key, strlen(key) + 1) == 0;
+    return zmq->setsockopt(socket, option, key, strlen(key) + 1) == 0;
 }
 
-static struct channel *open_channel(int type)
+static struct channel *open_channel(int type, GError **error)
 {
+    if (!zmq && !(zmq = file_load_module("zeromq", ZEROMQ_TABLE, error)))
+        return NULL;
     struct channel *channel = g_new0(struct channel, 1);
-    channel->context = zmq_ctx_new();
-    channel->socket = zmq_socket(channel->context, type);
+    channel->context = zmq->ctx_new();
+    channel->socket = zmq->socket(channel->context, type);
     channel->scratch = g_byte_array_new();
     int64_t limit = PACK_MAX_BYTES + 1024; /* with room for CURVE's envelope */
-    zmq_setsockopt(channel->socket, ZMQ_MAXMSGSIZE, &limit, sizeof limit);
+    zmq->setsockopt(channel->socket, ZMQ_MAXMSGSIZE, &limit, sizeof limit);
     set_int(channel->socket, ZMQ_LINGER, LINGER_MS);
     return channel;
 }
 
 static struct channel *fail(const char *action, const char *endpoint, GError **error)
 {
-    error_input(error, "cannot %s %s: %s", action, endpoint, zmq_strerror(errno));
+    error_input(error, "cannot %s %s: %s", action, endpoint, zmq->strerror(errno));
     return NULL;
 }
 
 struct channel *channel_listen(const char *address, struct contact *contact, GError **error)
 {
-    g_autoptr(Channel) channel = open_channel(ZMQ_ROUTER);
+    g_autoptr(Channel) channel = open_channel(ZMQ_ROUTER, error);
+    if (!channel)
+        return NULL;
     char secret[CONTACT_KEY_TEXT], worker_public[CONTACT_KEY_TEXT], bound[512];
     size_t bound_size = sizeof bound;
-    if (zmq_curve_keypair(contact->server_key, secret) != 0 ||
-        zmq_curve_keypair(worker_public, contact->worker_key) != 0)
+    if (zmq->curve_keypair(contact->server_key, secret) != 0 ||
+        zmq->curve_keypair(worker_public, contact->worker_key) != 0)
         return fail("make keys with", "this build of ZeroMQ", error);
-    zmq_z85_decode(channel->admitted, worker_public);
-    channel->gate = zmq_socket(channel->context, ZMQ_REP);
+    zmq->z85_decode(channel->admitted, worker_public);
+    channel->gate = zmq->socket(channel->context, ZMQ_REP);
     set_int(channel->gate, ZMQ_LINGER, 0);
     set_int(channel->socket, ZMQ_ROUTER_MANDATORY, 1);
     set_int(channel->socket, ZMQ_BACKLOG, BACKLOG);
     set_int(channel->socket, ZMQ_CURVE_SERVER, 1);
 
     g_autofree char *endpoint = g_strdup_printf("tcp://%s:*", address);
-    if (zmq_bind(channel->gate, "inproc://zeromq.zap.01") != 0 ||
+    if (zmq->bind(channel->gate, "inproc://zeromq.zap.01") != 0 ||
         !set_key(channel->socket, ZMQ_CURVE_SECRETKEY, secret) ||
-        zmq_bind(channel->socket, endpoint) != 0 ||
-        zmq_getsockopt(channel->socket, ZMQ_LAST_ENDPOINT, bound, &bound_size) != 0)
+        zmq->bind(channel->socket, endpoint) != 0 ||
+        zmq->getsockopt(channel->socket, ZMQ_LAST_ENDPOINT, bound, &bound_size) != 0)
         return fail("listen on", address, error);
     char *colon = strrchr(bound, ':');
     *colon = '\0';
@@ -85,17 +92,19 @@ static const char *reachable_address(const struct contact *contact)
 
 struct channel *channel_connect(const struct contact *contact, GError **error)
 {
-    g_autoptr(Channel) channel = open_channel(ZMQ_DEALER);
+    g_autoptr(Channel) channel = open_channel(ZMQ_DEALER, error);
+    if (!channel)
+        return NULL;
     g_autofree char *endpoint =
         g_strdup_printf("tcp://%s:%d", reachable_address(contact), contact->port);
     char public_key[CONTACT_KEY_TEXT];
     errno = EINVAL;
     if (strlen(contact->worker_key) != CONTACT_KEY_TEXT - 1 ||
-        zmq_curve_public(public_key, contact->worker_key) != 0 ||
+        zmq->curve_public(public_key, contact->worker_key) != 0 ||
         !set_key(channel->socket, ZMQ_CURVE_SERVERKEY, contact->server_key) ||
         !set_key(channel->socket, ZMQ_CURVE_PUBLICKEY, public_key) ||
         !set_key(channel->socket, ZMQ_CURVE_SECRETKEY, contact->worker_key) ||
-        zmq_connect(channel->socket, endpoint) != 0)
+        zmq->connect(channel->socket, endpoint) != 0)
         return fail("connect to", endpoint, error);
     return g_steal_pointer(&channel);
 }
@@ -104,9 +113,9 @@ void channel_close(struct channel *channel)
 {
     if (!channel)
         return;
-    zmq_close(channel->socket);
-    zmq_close(channel->gate);
-    while (zmq_ctx_term(channel->context) != 0 && errno == EINTR)
+    zmq->close(channel->socket);
+    zmq->close(channel->gate);
+    while (zmq->ctx_term(channel->context) != 0 && errno == EINTR)
         continue;
     g_byte_array_unref(channel->scratch);
     g_free(channel);
@@ -114,7 +123,7 @@ void channel_close(struct channel *channel)
 
 static void release_frame(void *frame)
 {
-    zmq_msg_close(frame);
+    zmq->msg_close(frame);
     g_free(frame);
 }
 
@@ -124,15 +133,15 @@ static size_t receive_frames(void *socket, GBytes **frames, size_t room)
     size_t count = 0;
     for (bool more = true; more;) {
         zmq_msg_t *frame = g_new(zmq_msg_t, 1);
-        zmq_msg_init(frame);
-        if (zmq_msg_recv(frame, socket, ZMQ_DONTWAIT) < 0) {
+        zmq->msg_init(frame);
+        if (zmq->msg_recv(frame, socket, ZMQ_DONTWAIT) < 0) {
             more = errno == EINTR;
             release_frame(frame);
             continue;
         }
-        more = zmq_msg_more(frame);
+        more = zmq->msg_more(frame);
         if (count < room)
-            frames[count] = g_bytes_new_with_free_func(zmq_msg_data(frame), zmq_msg_size(frame),
+            frames[count] = g_bytes_new_with_free_func(zmq->msg_data(frame), zmq->msg_size(frame),
                                                        release_frame, frame);
         else
             release_frame(frame);
@@ -143,7 +152,7 @@ static size_t receive_frames(void *socket, GBytes **frames, size_t room)
 
 static bool send_frame(void *socket, const void *bytes, size_t size, int flags)
 {
-    while (zmq_send(socket, bytes, size, flags | ZMQ_DONTWAIT) < 0)
+    while (zmq->send(socket, bytes, size, flags | ZMQ_DONTWAIT) < 0)
         if (errno != EINTR)
             return false;
     return true;
@@ -177,7 +186,7 @@ void channel_wait(struct channel *channel, int milliseconds)
 {
     zmq_pollitem_t items[] = {{channel->socket, 0, ZMQ_POLLIN, 0},
                               {channel->gate, 0, ZMQ_POLLIN, 0}};
-    if (zmq_poll(items, channel->gate ? 2 : 1, milliseconds) > 0 && items[1].revents)
+    if (zmq->poll(items, channel->gate ? 2 : 1, milliseconds) > 0 && items[1].revents)
         answer_gate(channel);
 }
 

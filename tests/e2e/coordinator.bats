@@ -1,4 +1,5 @@
 # The coordinator and its workers over real sockets, on drill tasks.
+# shellcheck disable=SC2154 # start sets $started
 load common
 load runs
 
@@ -18,7 +19,7 @@ teardown() {
 }
 
 start_and_await_progress() {
-    start run job.yaml --out out --workers 2 "$@"
+    start run job.yaml --out out --workers 2
     await status_says out '.tasks.done >= 4'
 }
 

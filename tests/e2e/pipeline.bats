@@ -1,4 +1,5 @@
 # Whole jobs, from images to results.csv, with real mpirun and a tiny network.
+# shellcheck disable=SC2154 # start sets $started
 load common
 load runs
 

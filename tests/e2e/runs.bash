@@ -1,4 +1,5 @@
 # Helpers for tests that run jobs, each in its test's own folder.
+# shellcheck disable=SC2034 # the tests read $started and $status
 
 # await COMMAND...: repeats the command until it succeeds, for up to a minute.
 await() {
@@ -21,20 +22,20 @@ finish() {
     wait "$1" || status=$?
 }
 
-# processes [PATTERN]: the ids of the processes that were started from this test's folder.
+# processes PATTERN: the ids of the matching processes that were started from this test's folder.
 processes() {
     local id
-    for id in $(pgrep -f -- "${1:-groundwork}"); do
+    for id in $(pgrep -f -- "$1"); do
         [ "$(readlink "/proc/$id/cwd")" != "$PWD" ] || echo "$id"
     done
 }
 
 no_processes() {
-    [ -z "$(processes)" ]
+    [ -z "$(processes groundwork)" ]
 }
 
 end_processes() {
-    processes | xargs -r kill -KILL 2>/dev/null || true
+    processes groundwork | xargs -r kill -KILL 2>/dev/null || true
 }
 
 # status_says FOLDER FILTER: whether a jq filter holds of `groundwork status --json`.
@@ -50,7 +51,7 @@ recorded_once() {
 # listeners: the addresses on which this test's processes listen.
 listeners() {
     local id
-    for id in $(processes); do
+    for id in $(processes groundwork); do
         ss -Hltnp | awk -v owner="pid=$id," 'index($0, owner) { print $4 }'
     done
 }
