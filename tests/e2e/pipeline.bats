@@ -45,6 +45,11 @@ start_long_training() {
     await grep -rq ', loss' out/logs
 }
 
+retry_is_training() {
+    # Each attempt logs its first report straight after its command line.
+    [ "$(grep -h -A1 ' mpirun --' out/logs/*.log | grep -c ', loss')" -ge 2 ]
+}
+
 @test "a run gives tidy results, tables, rules and models" {
     [ "$(head -1 "$first/results.csv")" = dataset,model,supervision,seed,rule,reasoner,facts,train_size,metric,value ]
     grep -qx 'rendered,,,1,red,ilp,truth,40,f1,1' "$first/results.csv"
@@ -97,7 +102,7 @@ start_long_training() {
     rm -r out/logs
     start_long_training 1500 --set patience=1 --set attempts=9
     kill -KILL "$(processes '^[^ ]*groundwork-rank' | tail -1)"
-    await status_says out '.retries >= 1 and .running[0].share > 0'
+    await retry_is_training
     kill -STOP "$(processes '^[^ ]*groundwork-rank' | tail -1)"
     finish "$started"
     [ "$status" -eq 0 ]
