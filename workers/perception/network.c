@@ -45,6 +45,12 @@ static int embed_positions(const struct builder *b, int features)
     return layers_linear(b->layers, "positions.out", x, map.channels, 1, NN_NONE);
 }
 
+/* The heat map counts as a head: it is linear, and says where objects are. */
+static int head_input(const struct builder *b, int x)
+{
+    return b->recipe->train_layers == TRAIN_HEADS ? nn_freeze(b->graph, x) : x;
+}
+
 /* Makes the map that slots attend to, and for anchored slots the heat map. */
 static void encode(struct builder *b, bool anchored)
 {
@@ -53,7 +59,8 @@ static void encode(struct builder *b, bool anchored)
                               : (b->view = nn_view(b->graph, recipe->fold));
     x = layers_stack(b->layers, "encoder", &b->encoder, x, false);
     if (anchored)
-        b->heat = layers_linear(b->layers, "heat", x, HEAT_CHANNELS, GAIN_OUTPUT, NN_NONE);
+        b->heat =
+            layers_linear(b->layers, "heat", head_input(b, x), HEAT_CHANNELS, GAIN_OUTPUT, NN_NONE);
     b->inputs = nn_norm(b->graph, recipe->position_embedding ? embed_positions(b, x) : x);
 }
 
@@ -118,11 +125,6 @@ static void build_trunk(struct builder *b)
             b->global = *recipe->backbone ? stored_global(b)
                                           : nn_norm(b->graph, nn_mean(b->graph, b->inputs));
     }
-}
-
-static int head_input(const struct builder *b, int x)
-{
-    return b->recipe->train_layers == TRAIN_HEADS ? nn_freeze(b->graph, x) : x;
 }
 
 /* For each head a two-layer MLP, a latent and a linear predictor; or with no hidden width, only the
@@ -219,14 +221,15 @@ static void add_losses(struct builder *b)
     struct nn_op whole = {
         .kind = NN_WHOLE_LOSS,
         .whole = {set.set.concepts, network->whole_target, how, network->whole_heads}};
-    bool whole_network = recipe->train_layers == TRAIN_ALL;
+
     if (network->predictions != NN_NONE)
         nn_loss(b->graph, set, network->predictions, network->anchors);
-    if (b->heat != NN_NONE && whole_network)
+    if (b->heat != NN_NONE)
         nn_loss(b->graph, heat, b->heat, NN_NONE);
     if (network->whole != NN_NONE)
         nn_loss(b->graph, whole, network->whole, NN_NONE);
-    if (recipe->image_weight > 0 && whole_network && recipe->architecture != ARCHITECTURE_DINOV2)
+    if (recipe->image_weight > 0 && recipe->train_layers == TRAIN_ALL &&
+        recipe->architecture != ARCHITECTURE_DINOV2)
         add_reconstruction(b);
 }
 
