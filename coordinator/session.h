@@ -84,7 +84,7 @@ void dispatch(struct session *session);
 void dispatch_note_pace(struct session *session, const struct task *task, double seconds);
 
 /* attempt.c: the life of one attempt. Each ending frees it. */
-struct attempt *attempt_start(struct session *session, struct worker *worker, uint32_t task,
+struct attempt *attempt_start(struct session *session, struct worker *worker, uint32_t index,
                               json_t *placement);
 void attempt_succeed(struct session *session, struct attempt *attempt, json_t *report);
 void attempt_fail(struct session *session, struct attempt *attempt, const char *reason,

@@ -20,7 +20,7 @@ struct channel {
     GByteArray *scratch;
 };
 
-static const struct zeromq *_Atomic zmq; /* set when the first channel opens */
+static const struct zeromq *zmq; /* set by the first channel to open, before any thread needs it */
 
 static void set_int(void *socket, int option, int value)
 {

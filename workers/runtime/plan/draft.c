@@ -58,11 +58,11 @@ bool folds_add(struct folds *folds, const struct observer *observer, int fold,
 {
     g_autoptr(json_t) shards = observer ? json_array() : NULL;
     g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    const struct sample *samples[] = {test, train, NULL};
-    for (const struct sample **sample = samples; observer && *sample; sample++)
-        if (!observer_cover(observer, folds->source, *sample, fold, parents, error))
-            return false;
-    for (guint i = 0; i < parents->len; i++)
+    if (observer &&
+        (!observer_cover(observer, folds->source, test, fold, parents, error) ||
+         (train && !observer_cover(observer, folds->source, train, fold, parents, error))))
+        return false;
+    for (guint i = 0; observer && i < parents->len; i++)
         json_array_append_new(
             shards,
             json_string(observer->graph->tasks[g_array_index(parents, uint32_t, i)]->id.text));

@@ -62,7 +62,9 @@ static bool read_pair(struct errand *errand, const json_t *inputs, const struct 
         if (!add_fold(errand, study, schema ? schema : study_schema(study),
                       json_array_get(folds, i), pair, error))
             return false;
-    return study && (pair->truth || error_input(error, "the task names no images"));
+    if (study && !pair->truth)
+        error_input(error, "the task names no images");
+    return pair->truth != NULL;
 }
 
 json_t *scoring_score(struct errand *errand, GError **error)
