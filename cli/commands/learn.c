@@ -1,12 +1,12 @@
 /* groundwork learn: a Prolog program from a task folder in Popper's format. */
 #include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/cores.h"
 #include "base/file.h"
 #include "base/settings.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "workers/reasoners/folder/learn.h"
 #include "workers/reasoners/ilp/learn.h"
 
@@ -15,25 +15,29 @@
 
 static struct {
     char *reasoner, *graphviz, **settings;
-    double timeout;
-    int max_vars, max_body, max_rules, threads, seed;
+    char *timeout, *max_vars, *max_body, *max_rules, *threads, *seed;
     gboolean noisy, constants, negation, extended, quiet, ignored;
-} given = {.timeout = DEFAULT_TIMEOUT};
+} given;
+
+static struct {
+    double timeout;
+    guint64 max_vars, max_body, max_rules, threads, seed;
+} numbers = {.timeout = DEFAULT_TIMEOUT};
 
 static const GOptionEntry options[] = {
     {"noisy", 'n', 0, G_OPTION_ARG_NONE, &given.noisy,
      "Allow errors: minimise size + false negatives + false positives", NULL},
-    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.timeout,
+    {"timeout", 0, 0, G_OPTION_ARG_STRING, &given.timeout,
      "Print the best so far after this many seconds (3600)", "S"},
-    {"max-vars", 0, 0, G_OPTION_ARG_INT, &given.max_vars,
+    {"max-vars", 0, 0, G_OPTION_ARG_STRING, &given.max_vars,
      "Variables in a rule, instead of bias.pl's max_vars", "N"},
-    {"max-body", 0, 0, G_OPTION_ARG_INT, &given.max_body,
+    {"max-body", 0, 0, G_OPTION_ARG_STRING, &given.max_body,
      "Literals in a rule's body, instead of bias.pl's max_body", "N"},
-    {"max-rules", 0, 0, G_OPTION_ARG_INT, &given.max_rules,
+    {"max-rules", 0, 0, G_OPTION_ARG_STRING, &given.max_rules,
      "Rules in a recursive or inventing program, instead of max_clauses", "N"},
     {"constants", 0, 0, G_OPTION_ARG_NONE, &given.constants, "Allow constants in rules", NULL},
     {"negation", 0, 0, G_OPTION_ARG_NONE, &given.negation, "Allow negated literals in rules", NULL},
-    {"threads", 0, 0, G_OPTION_ARG_INT, &given.threads,
+    {"threads", 0, 0, G_OPTION_ARG_STRING, &given.threads,
      "Threads to use (all cores); the program found is the same", "N"},
     {"quiet", 'q', 0, G_OPTION_ARG_NONE, &given.quiet, "Report no progress", NULL},
     {"reasoner", 0, 0, G_OPTION_ARG_STRING, &given.reasoner,
@@ -42,7 +46,7 @@ static const GOptionEntry options[] = {
      "ILP with counting, for-all, thresholds and probabilistic facts", NULL},
     {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.settings,
      "A setting of --extended or of another reasoner", "KEY=VALUE"},
-    {"seed", 0, 0, G_OPTION_ARG_INT, &given.seed,
+    {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed,
      "The seed of --extended or of another reasoner (0)", "S"},
     {"graphviz", 0, 0, G_OPTION_ARG_FILENAME, &given.graphviz,
      "Draw the tree or the Bayes net into this file", "FILE"},
@@ -80,7 +84,7 @@ static bool learn_rules(const struct task *task, GError **error)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     struct search_options search = {.noisy = given.noisy,
-                                    .threads = (uint32_t)given.threads,
+                                    .threads = (uint32_t)numbers.threads,
                                     .stop = &stop,
                                     .progress = given.quiet ? NULL : report_progress};
     g_autoptr(GString) program = g_string_new(NULL);
@@ -95,8 +99,8 @@ static bool learn_on_scenes(const struct task *task, const char *reasoner, GErro
 {
     g_autoptr(json_t) settings = settings_from_pairs(given.settings, error);
     struct folder_result result = {0};
-    if (!settings || !folder_learn(task, reasoner, settings, (uint64_t)given.seed, given.threads,
-                                   &result, error))
+    if (!settings ||
+        !folder_learn(task, reasoner, settings, numbers.seed, (int)numbers.threads, &result, error))
         return false;
     g_autofree char *program = result.program, *drawing = result.drawing;
     fputs(program, stdout);
@@ -107,15 +111,16 @@ static bool learn_on_scenes(const struct task *task, const char *reasoner, GErro
 
 static bool check_options(bool on_scenes, GError **error)
 {
-    if (!(given.timeout > 0))
-        return error_input(error, "--timeout must be more than 0 seconds");
-    if (given.max_vars < 0 || given.max_body < 0 || given.max_rules < 0)
-        return error_input(error, "--max-vars, --max-body and --max-rules must be positive");
-    if (given.threads < 0 || given.threads > MAX_THREADS)
-        return error_input(error, "--threads must be from 1 to %d", MAX_THREADS);
     if (!on_scenes && (given.settings || given.graphviz))
         return error_input(error, "--set and --graphviz need --extended or another --reasoner");
-    return true;
+    numbers.threads = (guint64)cores_available();
+    return option_real("--timeout", given.timeout, 0.001, 1e9, &numbers.timeout, error) &&
+           option_whole("--max-vars", given.max_vars, 1, BIAS_MAX_VARS, &numbers.max_vars, error) &&
+           option_whole("--max-body", given.max_body, 1, BIAS_MAX_BODY, &numbers.max_body, error) &&
+           option_whole("--max-rules", given.max_rules, 1, BIAS_MAX_CLAUSES, &numbers.max_rules,
+                        error) &&
+           option_whole("--threads", given.threads, 1, MAX_THREADS, &numbers.threads, error) &&
+           option_whole("--seed", given.seed, 0, G_MAXINT64, &numbers.seed, error);
 }
 
 static bool run(char **operands, GError **error)
@@ -125,10 +130,9 @@ static bool run(char **operands, GError **error)
     bool on_scenes = given.extended || !g_str_equal(reasoner, "ilp");
     if (!check_options(on_scenes, error))
         return false;
-    stop.deadline = started + (int64_t)(MIN(given.timeout, 1e9) * G_USEC_PER_SEC);
-    given.threads = given.threads ? given.threads : cores_available();
-    struct bias_overrides overrides = {(uint32_t)given.max_vars, (uint32_t)given.max_body,
-                                       (uint32_t)given.max_rules};
+    stop.deadline = started + (int64_t)(numbers.timeout * G_USEC_PER_SEC);
+    struct bias_overrides overrides = {(uint32_t)numbers.max_vars, (uint32_t)numbers.max_body,
+                                       (uint32_t)numbers.max_rules};
     struct task *task = task_load(operands[0], overrides, error);
     bool learned =
         task && (on_scenes ? learn_on_scenes(task, reasoner, error) : learn_rules(task, error));

@@ -195,8 +195,6 @@ static bool read_bound(struct loader *loader, const char *name, uint32_t overrid
 {
     const GArray *atoms = atoms_named(loader, name);
     const struct asp_atom *given = (void *)atoms->data;
-    if (override > most)
-        return error_input(error, "%s may be at most %u", name, most);
     if (override) {
         *value = override;
         return true;

@@ -37,7 +37,7 @@ struct bias {
     GHashTable *bans; /* see bias_banned */
 };
 
-/* Bounds that replace the file's own; 0 leaves one as it is. */
+/* Bounds that replace the file's own; 0 leaves one as it is. Each is within its BIAS_MAX. */
 struct bias_overrides {
     uint32_t max_vars, max_body, max_clauses;
 };

@@ -81,7 +81,7 @@ static struct usage usage_of(const struct conjoiner *conjoiner, const struct nod
 static void add_part(struct conjoiner *conjoiner, const struct node *node)
 {
     uint64_t hash = bits_hash(node->cover, conjoiner->hunt->sample->words);
-    uint32_t cover = tuples_add(&conjoiner->covers, TUPLE_OF_KEY(hash));
+    uint32_t cover = tuples_add_key(&conjoiner->covers, hash);
     if (cover == conjoiner->latest->len)
         g_array_append_vals(conjoiner->latest, &(uint32_t){TUPLES_ABSENT}, 1);
     uint32_t *latest = &g_array_index(conjoiner->latest, uint32_t, cover);

@@ -39,7 +39,7 @@ static GArray *find_kinds(const struct dilemmas *dilemmas, const struct weights 
     for (uint32_t bit = first; bit < first + count; bit++) {
         struct kind kind = {dilemmas->transposed + (size_t)bit * dilemmas->words, bit, 0};
         uint64_t hash = bits_hash(kind.columns, dilemmas->words);
-        uint32_t index = tuples_add(&seen, TUPLE_OF_KEY(hash));
+        uint32_t index = tuples_add_key(&seen, hash);
         if (index == kinds->len)
             g_array_append_val(kinds, kind);
         g_array_index(kinds, struct kind, index).weight +=

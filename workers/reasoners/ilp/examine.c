@@ -63,7 +63,7 @@ static bool inherit(struct examination *examination, const struct level *below, 
         if (program->clause_count > 1 && clause != keyed)
             others = key - program_clause_key(language, program, keyed = clause, -1);
         uint64_t part_key = others + program_clause_key(language, program, clause, (int)i);
-        uint32_t index = tuples_find(&below->keys, TUPLE_OF_KEY(part_key));
+        uint32_t index = tuples_find_key(&below->keys, part_key);
         if (index == TUPLES_ABSENT
                 ? component && below->exhaustive && !has_debt_without(language, program, i)
                 : !below->nodes->pdata[index])

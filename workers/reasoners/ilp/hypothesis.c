@@ -34,7 +34,7 @@ struct hypothesis *hypothesis_create(const struct language *language, const GPtr
             struct clause clause;
             program_extract(program, j, &single);
             uint64_t key = program_key(language, &single);
-            if (!tuples_insert(&keys, TUPLE_OF_KEY(key)))
+            if (!tuples_insert_key(&keys, key))
                 continue;
             program_order(language, &single, 0, true, &clause);
             g_array_append_val(hypothesis->clauses, clause);

@@ -134,8 +134,7 @@ static void add_background(struct language *language, struct tuples *meanings, s
     g_ptr_array_add(language->relations, relation);
     symbol.relation = relation;
     uint64_t meaning = meaning_of(language, &symbol);
-    if ((!relation->prolog && relation->table.count == 0) ||
-        !tuples_insert(meanings, TUPLE_OF_KEY(meaning)))
+    if ((!relation->prolog && relation->table.count == 0) || !tuples_insert_key(meanings, meaning))
         return;
     language->computed |= relation->prolog != NULL;
     symbol.symmetric = !relation->prolog && !language->banning && is_symmetric(&symbol);

@@ -120,7 +120,7 @@ static void narrow(struct lattice *lattice, GPtrArray *nodes)
     for (guint i = 0; i < nodes->len; i++) {
         struct node *node = nodes->pdata[i];
         uint64_t hash = bits_hash(node->cover, hunt->sample->words) + node->outline;
-        uint32_t repeat = ++repeats[tuples_add(&covers, TUPLE_OF_KEY(hash))];
+        uint32_t repeat = ++repeats[tuples_add_key(&covers, hash)];
         node->promise =
             bounds_promise(&hunt->bounds, node->cover) - SAMENESS_PENALTY * log2f((float)repeat);
     }
@@ -214,9 +214,8 @@ static void examine_job(void *context, uint32_t job, struct tester *tester)
     struct program program;
     lattice_program(lattice, node, &program);
     int64_t budget = (int64_t)ROWS_PER_EXAMPLE * lattice->width * hunt->sample->words * 64;
-    const uint32_t *key = tuples_at(&expansion->next.keys, expansion->next.nodes->len + job);
-    expansion->findings[job] = examine(hunt, tester, &lattice->newest, &program,
-                                       (uint64_t)key[1] << 32 | key[0], budget, node);
+    uint64_t key = tuples_key_at(&expansion->next.keys, expansion->next.nodes->len + job);
+    expansion->findings[job] = examine(hunt, tester, &lattice->newest, &program, key, budget, node);
 }
 
 /* Returns false when memory or time has run out. */
@@ -256,7 +255,7 @@ static bool expand(struct expansion *expansion, uint32_t parent_count)
             struct refinement *refinement =
                 &g_array_index(expansion->refinements[i], struct refinement, j);
             uint32_t before = expansion->next.keys.count;
-            refinement->index = tuples_add(&expansion->next.keys, TUPLE_OF_KEY(refinement->key));
+            refinement->index = tuples_add_key(&expansion->next.keys, refinement->key);
             if (refinement->index < before)
                 continue;
             *batch_node(expansion, expansion->batch_count++) = (struct node){

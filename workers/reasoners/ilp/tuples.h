@@ -54,11 +54,9 @@ static inline uint32_t tuples_find(const struct tuples *tuples, const uint32_t *
     return *tuples_slot(tuples, tuple) - 1;
 }
 
-/* Returns the tuple's index, which for a new one is the count before the call. */
-static inline uint32_t tuples_add(struct tuples *tuples, const uint32_t *tuple)
+/* Like tuples_add, once there is room. */
+static inline uint32_t tuples_place(struct tuples *tuples, const uint32_t *tuple)
 {
-    if (tuples->count > tuples->slot_mask / 2)
-        tuples_grow(tuples);
     uint32_t *slot = tuples_slot(tuples, tuple);
     if (!*slot) {
         for (uint32_t i = 0; i < tuples->width; i++)
@@ -68,6 +66,14 @@ static inline uint32_t tuples_add(struct tuples *tuples, const uint32_t *tuple)
     return *slot - 1;
 }
 
+/* Returns the tuple's index, which for a new one is the count before the call. */
+static inline uint32_t tuples_add(struct tuples *tuples, const uint32_t *tuple)
+{
+    if (tuples->count > tuples->slot_mask / 2)
+        tuples_grow(tuples);
+    return tuples_place(tuples, tuple);
+}
+
 /* Adds the tuple and returns whether it was new. */
 static inline bool tuples_insert(struct tuples *tuples, const uint32_t *tuple)
 {
@@ -75,7 +81,31 @@ static inline bool tuples_insert(struct tuples *tuples, const uint32_t *tuple)
     return tuples_add(tuples, tuple) == before;
 }
 
-/* A 64-bit key as a tuple of width 2. */
-#define TUPLE_OF_KEY(key) ((const uint32_t[]){(uint32_t)(key), (uint32_t)((key) >> 32)})
+/* A set of width 2 holds 64-bit keys. */
+
+static inline uint32_t tuples_find_key(const struct tuples *tuples, uint64_t key)
+{
+    g_assert(tuples->width == 2);
+    return tuples_find(tuples, (const uint32_t[]){(uint32_t)key, (uint32_t)(key >> 32)});
+}
+
+static inline uint32_t tuples_add_key(struct tuples *tuples, uint64_t key)
+{
+    if (tuples->count > tuples->slot_mask / 2)
+        tuples_grow(tuples);
+    g_assert(tuples->width == 2);
+    return tuples_place(tuples, (const uint32_t[]){(uint32_t)key, (uint32_t)(key >> 32)});
+}
+
+static inline bool tuples_insert_key(struct tuples *tuples, uint64_t key)
+{
+    uint32_t before = tuples->count;
+    return tuples_add_key(tuples, key) == before;
+}
+
+static inline uint64_t tuples_key_at(const struct tuples *tuples, uint32_t index)
+{
+    return (uint64_t)tuples_at(tuples, index)[1] << 32 | tuples_at(tuples, index)[0];
+}
 
 #endif
