@@ -74,7 +74,7 @@ static GPtrArray *command_for(enum launcher launcher, const struct host *host, s
         process_add(argv, "%s", host->name);
     }
     g_ptr_array_add(argv, file_beside_program("groundwork"));
-    process_add(argv, "worker");
+    process_add_words(argv, "worker --launched");
     process_add(argv, "--join=%s", folder);
     if (workers > 0)
         process_add(argv, "--workers=%d", workers);

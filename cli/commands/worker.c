@@ -10,7 +10,7 @@
 
 static char *folder, *crew, *gpu, *work, *workers_text, *wait_text;
 static int seat, gpus;
-static gboolean srun;
+static gboolean srun, launched;
 
 static const GOptionEntry options[] = {
     {"join", 0, 0, G_OPTION_ARG_FILENAME, &folder, "The folder of the run", "DIR"},
@@ -20,6 +20,7 @@ static const GOptionEntry options[] = {
      "How long to wait for a coordinator to start or come back (default 300)", "SECONDS"},
     {"srun", 0, 0, G_OPTION_ARG_NONE, &srun, "Start training groups with srun, not mpirun", NULL},
     {"train", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &work, NULL, NULL},
+    {"launched", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &launched, NULL, NULL},
     {"crew", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &crew, NULL, NULL},
     {"seat", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &seat, NULL, NULL},
     {"gpus", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &gpus, NULL, NULL},
@@ -40,7 +41,8 @@ static bool run(char **operands G_GNUC_UNUSED, GError **error)
         return false;
     if (crew)
         return worker_run(&(struct seat){folder, crew, seat, (int)workers, gpus, gpu, srun}, error);
-    return crew_run(&(struct crew_options){folder, (int)workers, wait_seconds, srun}, error);
+    return crew_run(&(struct crew_options){folder, (int)workers, wait_seconds, srun, launched},
+                    error);
 }
 
 const struct command command_worker = {

@@ -31,6 +31,12 @@ struct crew {
     int outcome; /* the exit status that ends the crew, or -1 */
 };
 
+static bool stopped(const struct crew_options *options, GError **error)
+{
+    return options->launched || process_stopped(error, "the workers have stopped");
+}
+
+/* Fails without an error if a stop comes first. */
 static bool await_contact(struct crew *crew, GError **error)
 {
     double deadline = process_now() + crew->options->wait;
@@ -39,7 +45,7 @@ static bool await_contact(struct crew *crew, GError **error)
             return false;
         g_clear_error(error);
         if (process_stop_count() > 0)
-            return process_stopped(error, "stopped");
+            return false;
         poll(NULL, 0, 2 * TICK_MS);
     }
     return true;
@@ -131,10 +137,7 @@ static bool supervise(struct crew *crew, GError **error)
         return error_failed(
             error, "%s: no coordinator has answered for %g s (last known: %s, port %d)",
             crew->options->folder, crew->options->wait, crew->contact.host, crew->contact.port);
-    /* A coordinator ends its own crew with a signal, after it has marked the run as finished. */
-    return crew->outcome == 0 ||
-           (contact_read(crew->options->folder, &crew->contact, NULL) && crew->contact.finished) ||
-           process_stopped(error, "the workers have stopped");
+    return crew->outcome == 0 || stopped(crew->options, error);
 }
 
 static void dismiss(struct crew *crew)
@@ -153,7 +156,7 @@ bool crew_run(const struct crew_options *options, GError **error)
     process_catch_stops();
     struct crew crew = {.options = options, .outcome = -1};
     if (!await_contact(&crew, error))
-        return false;
+        return !*error && stopped(options, error);
     if (crew.contact.finished)
         return true;
     g_autofree char *host = g_strdup(g_get_host_name());

@@ -7,8 +7,9 @@
 struct crew_options {
     const char *folder;
     int workers;
-    double wait; /* seconds to wait for a coordinator to appear, or to come back */
-    bool srun;   /* start training groups as Slurm steps */
+    double wait;   /* seconds to wait for a coordinator to appear, or to come back */
+    bool srun;     /* start training groups as Slurm steps */
+    bool launched; /* by the coordinator, which reports a stop itself */
 };
 
 /* Returns true when the run has finished. After a stop the error is that of process_stopped. */
