@@ -60,8 +60,8 @@ bool worker_run(const struct seat *seat, GError **error)
     process_catch_stops();
     struct contact contact;
     if (!contact_read(seat->folder, &contact, error)) {
-        if ((*error)->code == ERROR_FAILED)
-            (*error)->code = STATUS_UNANSWERED;
+        if ((*error)->code == ERROR_FAILED) /* without a word, since the crew keeps trying */
+            _exit(STATUS_UNANSWERED);
         return false;
     }
     if (contact.finished)
