@@ -114,13 +114,13 @@ static bool check_options(bool on_scenes, GError **error)
     if (!on_scenes && (given.settings || given.graphviz))
         return error_input(error, "--set and --graphviz need --extended or another --reasoner");
     numbers.threads = (guint64)cores_available();
-    return option_real("--timeout", given.timeout, 0.001, 1e9, &numbers.timeout, error) &&
-           option_whole("--max-vars", given.max_vars, 1, BIAS_MAX_VARS, &numbers.max_vars, error) &&
-           option_whole("--max-body", given.max_body, 1, BIAS_MAX_BODY, &numbers.max_body, error) &&
-           option_whole("--max-rules", given.max_rules, 1, BIAS_MAX_CLAUSES, &numbers.max_rules,
+    return option_real("timeout", given.timeout, 0.001, 1e9, &numbers.timeout, error) &&
+           option_whole("max-vars", given.max_vars, 1, BIAS_MAX_VARS, &numbers.max_vars, error) &&
+           option_whole("max-body", given.max_body, 1, BIAS_MAX_BODY, &numbers.max_body, error) &&
+           option_whole("max-rules", given.max_rules, 1, BIAS_MAX_CLAUSES, &numbers.max_rules,
                         error) &&
-           option_whole("--threads", given.threads, 1, MAX_THREADS, &numbers.threads, error) &&
-           option_whole("--seed", given.seed, 0, G_MAXINT64, &numbers.seed, error);
+           option_whole("threads", given.threads, 1, MAX_THREADS, &numbers.threads, error) &&
+           option_whole("seed", given.seed, 0, G_MAXINT64, &numbers.seed, error);
 }
 
 static bool run(char **operands, GError **error)

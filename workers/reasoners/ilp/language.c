@@ -5,6 +5,7 @@
 #define MAX_COMBINATIONS 256 /* of constants in one set of columns */
 #define MAX_SIGNATURES 512   /* of an invented predicate */
 #define LEAST_DEPTH 256
+#define SPARE_ITEMS 16
 
 static const struct quota *quota_at(const struct language *language, uint32_t index)
 {
@@ -269,17 +270,17 @@ static void add_inventions(struct language *language)
     tuples_finish(&types);
 }
 
-/* Deep enough to walk the longest list among the examples twice. */
-static uint32_t depth_for(const struct task *task)
+/* Among all terms read. A list is stored after its tail. */
+static uint32_t longest_list(const struct terms *terms)
 {
-    uint32_t depth = LEAST_DEPTH;
-    for (size_t i = 0; i < (size_t)task->example_count * task->bias->head.arity; i++) {
-        uint32_t length = 0;
-        for (term_id rest = task->examples[i]; term_is_cons(task->terms, rest); length++)
-            rest = term_arguments(task->terms, rest)[1];
-        depth = MAX(depth, 2 * length);
+    g_autofree uint32_t *lengths = g_new0(uint32_t, terms->count);
+    uint32_t longest = 0;
+    for (term_id id = 1; id < terms->count; id++) {
+        if (term_is_cons(terms, id))
+            lengths[id] = 1 + lengths[term_arguments(terms, id)[1]];
+        longest = MAX(longest, lengths[id]);
     }
-    return MIN(depth, LANGUAGE_MAX_DEPTH);
+    return longest;
 }
 
 /* Tries each way to fill the arguments from `position` on with head variables or others. */
@@ -323,6 +324,7 @@ static bool add_declared(struct language *language, struct tuples *meanings, GEr
 struct language *language_create(const struct task *task, struct language_options options,
                                  const struct stop *stop, GError **error)
 {
+    uint32_t longest = task->bias->recursion ? longest_list(task->terms) : 0;
     struct language *language = g_new(struct language, 1);
     *language = (struct language){
         .task = task,
@@ -333,7 +335,8 @@ struct language *language_create(const struct task *task, struct language_option
         .undefined = g_ptr_array_new(),
         .negating = options.negation,
         .banning = g_hash_table_size(task->bias->bans) > 0,
-        .max_depth = task->bias->recursion ? depth_for(task) : LEAST_DEPTH};
+        .max_depth = CLAMP(2 * longest, LEAST_DEPTH, LANGUAGE_MAX_DEPTH),
+        .max_list = longest ? longest + SPARE_ITEMS : UINT32_MAX};
     add_symbol(language, symbol_of(&task->bias->head));
     struct tuples meanings = tuples_start(2, 0);
     bool built = add_declared(language, &meanings, error);

@@ -50,6 +50,7 @@ struct language {
     uint32_t sensitive;   /* head variables that some ban forbids where it allows others */
     bool abridged;        /* there were too many signatures to invent them all */
     uint32_t max_depth;   /* of recursion */
+    uint32_t max_list;    /* recursion that passes on longer lists is taken to run away */
 };
 
 struct language *language_create(const struct task *task, struct language_options options,

@@ -4,6 +4,8 @@
 
 #include "workers/reasoners/ilp/arena.h"
 
+#define LEVELS_BETWEEN_CHECKS 16
+
 /* A goal is run once a round. When it comes up beneath itself it gives the answers of the round
  * before, and rounds go on until they find nothing new. */
 struct goal {
@@ -154,6 +156,15 @@ static void try_clauses(struct prover *prover, uint32_t call, uint32_t symbol, s
         keep_answers(prover, call, frame->arity, base);
 }
 
+static bool runs_away(const struct prover *prover, const struct frame *frame)
+{
+    const struct language *language = prover->language;
+    for (uint32_t i = 0; (prover->depth + 1) % LEVELS_BETWEEN_CHECKS == 0 && i < frame->arity; i++)
+        if (term_list_length(language->task->terms, frame->values[i]) > language->max_list)
+            return true;
+    return prover->depth == language->max_depth;
+}
+
 static struct rows solve(struct prover *prover, uint32_t symbol, const term_id *pattern)
 {
     struct frame frame = {.arity = language_symbol(prover->language, symbol)->arity,
@@ -172,7 +183,7 @@ static struct rows solve(struct prover *prover, uint32_t symbol, const term_id *
     prover->proof.cyclic |= goal->running;
     if (goal->round == prover->round || (frame.ground && goal->answers.count > 0))
         return goal->answers;
-    if (prover->depth == prover->language->max_depth)
+    if (runs_away(prover, &frame))
         prover->proof.diverged = true;
     else
         try_clauses(prover, call, symbol, &frame);

@@ -7,7 +7,7 @@
 #define FIRST_WIDTH 32
 #define MAX_WIDTH (1u << 24)
 #define GROWTH 4
-#define WHOLE_WIDTHS 64
+#define WHOLE_WIDTHS 512
 #define LEVELS_PAST_CUT 3      /* a pass that has left something out goes this much deeper */
 #define CONJOIN_PER_WIDTH 1000 /* budgets, for each unit of width */
 #define COMBINE_PER_WIDTH 4000

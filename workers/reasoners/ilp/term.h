@@ -85,6 +85,14 @@ static inline bool term_is_cons(const struct terms *terms, term_id id)
     return term_name(terms, id) == TERM_CONS && term_arity(terms, id) == 2;
 }
 
+static inline uint32_t term_list_length(const struct terms *terms, term_id list)
+{
+    uint32_t length = 0;
+    for (; term_is_cons(terms, list); length++)
+        list = term_arguments(terms, list)[1];
+    return length;
+}
+
 /* Whether the term is the compound name/arity, or for arity 0 that atom. */
 bool term_is(const struct terms *terms, term_id id, const char *name, uint32_t arity);
 
