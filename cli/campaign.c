@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "coordinator/grid.h"
+#include "coordinator/slurm.h"
 #include "workers/data/study.h"
 #include "workers/perception/recipe.h"
 #include "workers/reasoners/reasoner.h"
@@ -19,6 +20,8 @@ static const struct job_section sections[] = {
     {SECTION_REASONING, true, JOB_SWEPT, reasoner_settings},
     {"run", false, JOB_FIXED, run_settings},
     {"drill", true, JOB_FIXED, drill_settings},
+    {"slurm", true, JOB_FIXED, slurm_settings},
+    {"slurm", true, JOB_LISTS, slurm_lists},
     {0},
 };
 

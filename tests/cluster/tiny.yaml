@@ -1,0 +1,14 @@
+# A whole pipeline that takes seconds, with training groups of two ranks.
+pool: 32
+held_out: 10
+train_size: 40
+test_size: 20
+supervision: [8]
+seeds: [1]
+device: cpu
+ranks: 2
+model: {width: 48, height: 32, encoder: "1x1:16 2x2/2:16", slots: 6, slot_hidden: 16, steps: 1500, batch: 8}
+rules:
+  red: exists red sphere
+  "it's $(touch planted)": exactly 2 metal
+reasoners: [ilp, tree]
