@@ -4,11 +4,10 @@
  * scales and the scale of attention. The last norm's gain follows the pooling.
  */
 #include "workers/backbones/assembly.h"
+#include "workers/nn/ops/norm.h"
 #include "workers/nn/ops/tokens.h"
 
 enum { MAX_PATCH = 32, MAX_BLOCKS = 24, MAX_TABLE_SIDE = 128, MAX_PATCHES = 8192 };
-
-#define NN_NORM_OWN_EPSILON 1e-5f
 
 struct transformer {
     struct assembly *assembly;
@@ -189,7 +188,7 @@ static int build(struct assembly *assembly)
     struct transformer model = {.assembly = assembly,
                                 .graph = assembly->graph,
                                 .root = nested ? "dinov2." : "",
-                                .stretch = sqrtf(NN_NORM_OWN_EPSILON / check_config(assembly))};
+                                .stretch = sqrtf(NORM_EPSILON / check_config(assembly))};
     int patches = add_patches(&model);
     int blocks = assembly_count(assembly, "num_hidden_layers", MAX_BLOCKS);
     if (assembly_count(assembly, "num_attention_heads", ASSEMBLY_MAX_CHANNELS) * TOKEN_HEAD !=
