@@ -70,6 +70,12 @@ def rank(answer: list[int], noisy: bool) -> tuple[int, ...]:
     return (sum(answer),) if noisy else (false_negatives + false_positives, size)
 
 
+def has_variables(background: Path) -> bool:
+    """Reads by lines, since a child's peak memory counts from this process's."""
+    with background.open() as lines:
+        return any(re.match(r"[^%]*[(,|]\s*[A-Z_]", line) for line in lines)
+
+
 def measure(task: Path, options: argparse.Namespace) -> Row:
     flags = ["--noisy"] if "noisy" in task.name else []
     command = [options.build / "groundwork", "learn", task, "--quiet", *flags]
@@ -81,7 +87,7 @@ def measure(task: Path, options: argparse.Namespace) -> Row:
         "seconds": ours.seconds,
         "mebibytes": ours.mebibytes,
         "proved": "% Proved optimal" in ours.output,
-        "prolog": bool(re.search(r"^[^%\n]*[(,|]\s*[A-Z_]", (task / "bk.pl").read_text(), re.M)),
+        "prolog": has_variables(task / "bk.pl"),
         "program": ours.output,
     }
     if options.popper:
