@@ -15,8 +15,8 @@ seeds: [1, 2, 3, 4, 5]
 device: auto
 facts: predicted
 
-model: [auto, dinov2, dinov2_slots, resnet_slots]
-candidates: [dinov2, dinov2_slots, resnet_slots]
+model: [auto, dinov2_centre, dinov2, dinov2_slots, resnet_slots]
+candidates: [dinov2_centre, dinov2, dinov2_slots, resnet_slots]
 choose_by: auroc.malignant
 slots: 2
 

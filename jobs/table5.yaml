@@ -5,6 +5,7 @@ data_hint: >-
   HAM10000 is published at https://doi.org/10.7910/DVN/DBW86T. Unpack it as
   $GROUNDWORK_DATA/ham10000, or give its place with --set data=PATH.
 concepts: dx, localization, age
+reasoner_share: 0.25
 
 supervision: [1%, 15%, 25%, 50%, 75%]
 seeds: [1, 2, 3, 4, 5]
@@ -17,10 +18,11 @@ rules:
 
 reasoners: [ilp, tree, bayes, nscl]
 
-model: [auto, dinov2, dinov2_slots, resnet_slots]
-candidates: [dinov2, dinov2_slots, resnet_slots]
+model: [auto, dinov2_centre, dinov2, dinov2_slots, resnet_slots]
+candidates: [dinov2_centre, dinov2, dinov2_slots, resnet_slots]
 choose_by: auroc.dx
 slots: 2
+balance: 0.5 # the rules ask for rare diagnoses
 
 scale: small
 scales:

@@ -13,6 +13,8 @@
 #define MATCH_GATE 2.0f
 enum { ATTENTION_REACH = 2 };
 
+enum { CENTRE_CHANNELS = 64 };
+
 struct builder {
     const struct recipe *recipe;
     struct backbone_shape stored;
@@ -104,6 +106,22 @@ static int stored_global(const struct builder *b)
     return nn_stored(b->graph, shape, 0, (float)b->recipe->dropout);
 }
 
+/* A linear code of the mean over the middle half of the map's rows and columns. The rows share one
+ * layer, which adds them up. */
+static int stored_centre(const struct builder *b)
+{
+    struct backbone_shape map = b->stored;
+    int top = map.rows / 4, left = map.columns / 4, code = NN_NONE;
+    struct nn_shape run = {1, 1, map.columns - 2 * left, map.channels};
+    for (int row = top; row < map.rows - top; row++) {
+        int first = (1 + row * map.columns + left) * map.channels;
+        int cells = nn_stored(b->graph, run, first, (float)b->recipe->dropout);
+        code = layers_linear(b->layers, "centre", cells, CENTRE_CHANNELS,
+                             GAIN_OUTPUT / (float)(map.rows - 2 * top), code);
+    }
+    return nn_mean(b->graph, code);
+}
+
 /* Everything below the heads. An architecture without slots has one: the whole image. */
 static void build_trunk(struct builder *b)
 {
@@ -111,6 +129,8 @@ static void build_trunk(struct builder *b)
     b->network->slots = 1;
     if (recipe->architecture == ARCHITECTURE_DINOV2) {
         b->slots = stored_global(b);
+    } else if (recipe->architecture == ARCHITECTURE_DINOV2_CENTRE) {
+        b->slots = stored_centre(b);
     } else if (recipe->architecture == ARCHITECTURE_GLOBAL_VAE) {
         encode(b, false);
         b->slots = nn_norm(b->graph, nn_mean(b->graph, b->inputs));

@@ -20,7 +20,7 @@ const struct setting recipe_settings[] = {
     {CHOICE(preset, "the defaults of all other settings", "default", "paper")},
 
     {CHOICE(architecture, "SlotVAE or a baseline; also changes defaults", "slotvae", "global_vae",
-            "resnet_slots", "dinov2", "dinov2_slots")},
+            "resnet_slots", "dinov2", "dinov2_slots", "dinov2_centre")},
     {FIELD(backbone, SETTING_TEXT, "", "the frozen network of a baseline: a hub name or a folder")},
     {INT(backbone_grid, "8", 1, 64, "its feature map is averaged down to this many cells a side")},
     {INT(width, "240", 16, 1024, "images are scaled to this width")},
@@ -109,6 +109,9 @@ static const char *const architecture_defaults[] = {
     [ARCHITECTURE_DINOV2_SLOTS] =
         ON_FEATURES "backbone=" BACKBONE_DINOV2 ";unlabelled=reconstruct;"
                     "unlabelled_share=0.5;decoder_channels=32;decoder=1x1:32 1x1:4",
+    [ARCHITECTURE_DINOV2_CENTRE] =
+        ON_FEATURES "backbone=" BACKBONE_DINOV2 ";head_hidden=0;unlabelled=ignore;image_weight=0;"
+                    "steps=400;weight_decay=10",
 };
 
 static void add_defaults(json_t *given, const char *defaults)
@@ -129,8 +132,9 @@ static bool check_backbone(const struct recipe *recipe, GError **error)
 {
     if ((recipe->architecture >= ARCHITECTURE_RESNET_SLOTS) == (*recipe->backbone != 0))
         return true;
-    return error_input(error, "the architectures resnet_slots, dinov2 and dinov2_slots need a "
-                              "backbone, and the others take none");
+    return error_input(
+        error,
+        "resnet_slots and the dinov2 architectures need a backbone, and the others take none");
 }
 
 static bool check_encoder(const struct recipe *recipe, GError **error)

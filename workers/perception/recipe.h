@@ -12,6 +12,7 @@ enum recipe_architecture {
     ARCHITECTURE_RESNET_SLOTS,
     ARCHITECTURE_DINOV2,
     ARCHITECTURE_DINOV2_SLOTS,
+    ARCHITECTURE_DINOV2_CENTRE,
 };
 enum recipe_layers { TRAIN_ALL, TRAIN_HEADS };
 enum recipe_start { START_ANCHORED, START_RANDOM };

@@ -98,14 +98,14 @@ static void from_pixels(void **state)
 
 static void from_a_backbone(void **state)
 {
-    static const char *const names[] = {"dinov2", "dinov2_slots", "resnet_slots"};
+    static const char *const names[] = {"dinov2", "dinov2_slots", "dinov2_centre", "resnet_slots"};
     g_autoptr(Dataset) dataset = write_tinted_images(state);
     miniature_write(MINIATURE_DINOV2, scratch_folder_path(state, "dinov2"), 1);
     miniature_write(MINIATURE_RESNET, scratch_folder_path(state, "resnet"), 1);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *settings =
             g_strdup_printf("architecture=%s;backbone=%s", names[i],
-                            scratch_folder_path(state, i < 2 ? "dinov2" : "resnet"));
+                            scratch_folder_path(state, i < 3 ? "dinov2" : "resnet"));
         assert_learns(state, dataset, settings, false);
     }
     miniature_write(MINIATURE_RESNET, scratch_folder_path(state, "resnet"), 2);
