@@ -22,8 +22,10 @@ at_least() {
         "$BATS_FILE_TMPDIR/scores"
 }
 
+# The preloaded module keeps mpirun's own listener on loopback.
 ranks() {
-    mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader \
+    LD_PRELOAD=$(dirname "$(command -v groundwork)")/libgroundwork-loopback.so \
+        mpirun -x LD_PRELOAD= --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader \
         --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 -n "$@"
 }
 

@@ -97,10 +97,6 @@ bool rank_command_make(struct rank_command *command, const char *work, int ranks
     forget(command, "PMIX_");
     for (size_t i = 0; i < G_N_ELEMENTS(mpi_settings); i++)
         set(command, mpi_settings[i][0], mpi_settings[i][1]);
-#ifdef __SANITIZE_ADDRESS__
-    if (ranks > 1) /* Open MPI leaks from plug-ins that it unloads, which no suppression can name */
-        set(command, "LSAN_OPTIONS", "detect_leaks=0");
-#endif
     if (ranks > 1 && srun)
         use_srun(command, ranks);
     else if (ranks > 1)
