@@ -1,6 +1,8 @@
 /* groundwork learn: a Prolog program from a task folder in Popper's format. */
 #include <signal.h>
 #include <stdio.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "base/cores.h"
 #include "base/file.h"
@@ -95,13 +97,33 @@ static bool learn_rules(const struct task *task, GError **error)
     return true;
 }
 
+/* These reasoners are budgeted in nodes and have no answer until they end. */
+static void give_up(int signal_number)
+{
+    static const char message[] =
+        "groundwork: --timeout passed before the reasoner had an answer\n";
+    (void)signal_number;
+    ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(ERROR_FAILED);
+}
+
+static void set_alarm(int64_t microseconds)
+{
+    struct itimerval timer = {
+        .it_value = {microseconds / G_USEC_PER_SEC, microseconds % G_USEC_PER_SEC}};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
 static bool learn_on_scenes(const struct task *task, const char *reasoner, GError **error)
 {
+    set_alarm(MAX(stop.deadline - g_get_monotonic_time(), 1));
     g_autoptr(json_t) settings = settings_from_pairs(given.settings, error);
     struct folder_result result = {0};
     if (!settings ||
         !folder_learn(task, reasoner, settings, numbers.seed, (int)numbers.threads, &result, error))
         return false;
+    set_alarm(0);
     g_autofree char *program = result.program, *drawing = result.drawing;
     fputs(program, stdout);
     if (given.graphviz && !drawing)
@@ -113,6 +135,9 @@ static bool check_options(bool on_scenes, GError **error)
 {
     if (!on_scenes && (given.settings || given.graphviz))
         return error_input(error, "--set and --graphviz need --extended or another --reasoner");
+    if (on_scenes && (given.max_vars || given.max_body || given.max_rules))
+        return error_input(error, "--max-vars, --max-body and --max-rules bound only the plain "
+                                  "search; use --set with --extended or another --reasoner");
     numbers.threads = (guint64)cores_available();
     return option_real("timeout", given.timeout, 0.001, 1e9, &numbers.timeout, error) &&
            option_whole("max-vars", given.max_vars, 1, BIAS_MAX_VARS, &numbers.max_vars, error) &&

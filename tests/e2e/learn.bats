@@ -166,3 +166,10 @@ endless() {
         groundwork learn "$GROUNDWORK_DATA/ilp/$name" --quiet --threads 1 | cmp - learned.pl
     done
 }
+
+@test "the reasoners for scenes obey the time-out and refuse bounds that are not theirs" {
+    need_data ilp/trains4
+    run -1 groundwork learn "$GROUNDWORK_DATA/ilp/trains4" --extended --timeout 0.001
+    [[ $output == *'--timeout passed'* ]]
+    run -2 groundwork learn "$GROUNDWORK_DATA/ilp/trains4" --reasoner tree --max-vars 3
+}
