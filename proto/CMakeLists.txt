@@ -1,4 +1,5 @@
-groundwork_library(proto USES gw_logic PACKAGES msgpack)
+pkg_search_module(messagepack REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack) # renamed in 6.0
+groundwork_library(proto USES gw_logic PkgConfig::messagepack PACKAGES libzmq)
 
 # Not as an imported target: CMake reads libzmq's -isystem flag one way on the first configuration
 # and another way later, which would rebuild everything above this folder.
