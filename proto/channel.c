@@ -34,8 +34,10 @@ static bool set_key(void *socket, int option, const char *key)
 
 static struct channel *open_channel(int type, GError **error)
 {
-    if (!zmq && !(zmq = file_load_module("zeromq", ZEROMQ_TABLE, error)))
+    const struct zeromq *loaded = zmq;
+    if (!loaded && !(loaded = file_load_module("zeromq", ZEROMQ_TABLE, error)))
         return NULL;
+    zmq = loaded;
     struct channel *channel = g_new0(struct channel, 1);
     channel->context = zmq->ctx_new();
     channel->socket = zmq->socket(channel->context, type);

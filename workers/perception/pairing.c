@@ -30,11 +30,11 @@ void pairing_find(struct object_list a, struct object_list b, int row_width, flo
                                                      least_presence, gate)
                                          : UNPAIRED;
     }
-    struct assignment assignment;
+    struct assignment assignment = {0};
     assignment_solve(costs, a.count, columns, &assignment);
     for (int j = 0; j < b.count; j++) {
         int i = assignment.row_of[j];
-        if (i >= 0 && costs[i * columns + j] < UNPAIRED)
+        if (i >= 0 && i < a.count && costs[i * columns + j] < UNPAIRED)
             partners[i] = j;
     }
 }

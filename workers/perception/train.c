@@ -126,8 +126,10 @@ static bool start_engine(struct trainer *trainer, GError **error)
 static bool set_up(struct trainer *trainer, GError **error)
 {
     const struct train_request *request = trainer->request;
-    if (request->labelled == 0)
-        return error_input(error, "training needs at least one labelled image");
+    if (request->labelled == 0) {
+        error_input(error, "training needs at least one labelled image");
+        return false;
+    }
     trainer->labels =
         facts_select(dataset_truth(request->dataset), request->images, request->labelled);
     trainer->has_objects = g_new(bool, request->labelled);
