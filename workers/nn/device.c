@@ -36,8 +36,9 @@ bool nn_device_choose(const char *name, enum nn_device *device, GError **error)
     for (*device = NN_DEVICE_AUTO; nn_device_names[*device]; ++*device) {
         if (g_ascii_strcasecmp(name, nn_device_names[*device]) != 0)
             continue;
+        /* The CUDA back end has not run on a GPU (docs/gpu.md), so it must be asked for. */
         if (*device == NN_DEVICE_AUTO)
-            *device = nn_device_gpu_count() > 0 ? NN_DEVICE_CUDA : NN_DEVICE_CPU;
+            *device = NN_DEVICE_CPU;
         return nn_backend_of(*device, error) != NULL;
     }
     return error_unknown(error, "device", name, nn_device_names);

@@ -451,6 +451,17 @@ static void running_out_of_memory_is_explained(void **state)
     assert_error_says(&error, "out of memory: this job needs at least 1.8");
 }
 
+static void auto_passes_over_a_gpu(void **state)
+{
+    (void)state;
+    skip_without_gpu();
+    enum nn_device device;
+    assert_true(nn_device_choose("auto", &device, NULL));
+    assert_int_equal(device, NN_DEVICE_CPU);
+    assert_true(nn_device_choose("cuda", &device, NULL));
+    assert_int_equal(device, NN_DEVICE_CUDA);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -460,6 +471,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_step_of_the_papers_network_agrees),
         cmocka_unit_test(two_ranks_take_the_step_of_one),
         cmocka_unit_test(running_out_of_memory_is_explained),
+        cmocka_unit_test(auto_passes_over_a_gpu),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
