@@ -42,7 +42,7 @@ KERNEL void mean_forward(const struct nn_call *call)
 KERNEL void mean_backward(const struct nn_call *call)
 {
     int rows = nn_rows(call->in[0].shape), channels = call->in[0].shape.channels;
-    TEAM_FOR (row, rows) {
+    TEAM_FOR (row, call->in[0].gradient ? rows : 0) {
         SIMD
         for (int c = 0; c < channels; c++)
             value_add(call->in[0].gradient + row * channels + c,
