@@ -60,7 +60,7 @@ interrupt() {
     groundwork "${tiny[@]}" --set steps=60 --threads 1 --out one --losses one.csv
     groundwork "${tiny[@]}" --set steps=60 --threads 3 --out threads
     cmp one threads
-    for count in 2 4; do
+    for count in 2 3 4; do
         ranks "$count" groundwork "${tiny[@]}" --set steps=60 --out "$count" --losses "$count.csv"
         cmp one "$count"
         cmp one.csv "$count.csv"

@@ -4,7 +4,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-enum { MAX_PENDING = 128 };
+enum { MAX_PENDING = 128, SMALL_SUM = 4096 };
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -29,6 +29,10 @@ static void finish(void)
 
 static void start(double *values, size_t count)
 {
+    if (count < SMALL_SUM) { /* too few values to scatter, or to be worth overlapping */
+        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, ranks);
+        return;
+    }
     if (pending_count == MAX_PENDING)
         finish();
     MPI_Iallreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, ranks,
@@ -58,6 +62,8 @@ const struct group *group_current(void)
         return &group;
     int provided;
     MPI_Comm host;
+    /* For sums in place Open MPI would pick a tree, in which one rank does all the adding. */
+    g_setenv("OMPI_MCA_coll_libnbc_iallreduce_algorithm", "rabenseifner", FALSE);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_dup(MPI_COMM_WORLD, &ranks);
     MPI_Comm_rank(ranks, &group.rank);
