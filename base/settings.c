@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/words.h"
+
 const struct setting *settings_find(const struct setting *table, const char *name, GError **error)
 {
     for (const struct setting *setting = table; setting->name; setting++)
@@ -14,14 +16,6 @@ const struct setting *settings_find(const struct setting *table, const char *nam
     g_ptr_array_add(names, NULL);
     error_unknown(error, "setting", name, (const char *const *)names->pdata);
     return NULL;
-}
-
-static int index_of(const char *const *words, const char *word)
-{
-    for (int i = 0; words[i]; i++)
-        if (g_ascii_strcasecmp(words[i], word) == 0)
-            return i;
-    return -1;
 }
 
 static json_t *check_number(const struct setting *setting, const char *text, GError **error)
@@ -52,12 +46,12 @@ json_t *setting_check(const struct setting *setting, const json_t *value, GError
     case SETTING_REAL:
         return check_number(setting, text, error);
     case SETTING_BOOL:
-        if ((index = index_of(truths, text)) >= 0)
+        if ((index = words_find(truths, text)) >= 0)
             return json_boolean(index % 2);
         error_input(error, "%s must be true or false, not '%s'", setting->name, text);
         return NULL;
     case SETTING_CHOICE:
-        if ((index = index_of(setting->choices, text)) >= 0)
+        if ((index = words_find(setting->choices, text)) >= 0)
             return json_string(setting->choices[index]);
         error_unknown(error, setting->name, text, setting->choices);
         return NULL;
@@ -80,7 +74,7 @@ static void store(const struct setting *setting, const json_t *value, void *fiel
         *(bool *)field = json_is_true(value);
         break;
     case SETTING_CHOICE:
-        *(int *)field = index_of(setting->choices, json_string_value(value));
+        *(int *)field = words_find(setting->choices, json_string_value(value));
         break;
     case SETTING_TEXT:
         *(const char **)field = g_intern_string(json_string_value(value));

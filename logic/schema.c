@@ -1,5 +1,7 @@
 #include "logic/schema.h"
 
+#include "base/words.h"
+
 static const char *const kind_names[] = {"categorical", "numeric", "position", NULL};
 static const char *const scope_names[] = {"object", "image", NULL};
 
@@ -65,14 +67,6 @@ void schema_add_listed_relation(struct schema *schema, const char *name, int obj
     schema->object_width += objects;
 }
 
-static int find_word(const char *const *words, const char *word)
-{
-    for (int i = 0; words[i]; i++)
-        if (g_ascii_strcasecmp(words[i], word) == 0)
-            return i;
-    return -1;
-}
-
 int schema_find(const struct schema *schema, const char *name)
 {
     for (int i = 0; i < schema->concept_count; i++)
@@ -83,7 +77,7 @@ int schema_find(const struct schema *schema, const char *name)
 
 int schema_find_value(const struct schema_concept *entry, const char *value)
 {
-    return find_word((const char *const *)entry->values, value);
+    return words_find((const char *const *)entry->values, value);
 }
 
 json_t *schema_to_json(const struct schema *schema)
@@ -118,7 +112,7 @@ static bool read_concept(struct schema *schema, json_t *tree, GError **error)
     if (json_unpack_ex(tree, &fault, 0, "{ss ss ss so}", "name", &name, "kind", &kind_name, "of",
                        &scope_name, "values", &values) != 0)
         return error_input(error, "schema: concept %d: %s", schema->concept_count + 1, fault.text);
-    int kind = find_word(kind_names, kind_name), scope = find_word(scope_names, scope_name);
+    int kind = words_find(kind_names, kind_name), scope = words_find(scope_names, scope_name);
     size_t count = json_array_size(values), i;
     if (kind < 0 || scope < 0)
         return error_input(error, "schema: concept '%s' has an unknown kind or scope", name);

@@ -3,6 +3,7 @@
 
 #include "base/cores.h"
 #include "base/progress.h"
+#include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "logic/facts_text.h"
@@ -46,10 +47,11 @@ static bool print(void *context, char *const *paths, const struct image_size *si
 
 static bool choose_format(enum facts_format *format, GError **error)
 {
-    for (*format = FACTS_JSONL; facts_format_names[*format]; ++*format)
-        if (!format_name || g_ascii_strcasecmp(format_name, facts_format_names[*format]) == 0)
-            return true;
-    return error_unknown(error, "format", format_name, facts_format_names);
+    int index = format_name ? words_find(facts_format_names, format_name) : FACTS_JSONL;
+    if (index < 0)
+        return error_unknown(error, "format", format_name, facts_format_names);
+    *format = (enum facts_format)index;
+    return true;
 }
 
 static bool run(char **operands, GError **error)

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/file.h"
+#include "base/words.h"
 #include "workers/nn/backend.h"
 
 const char *const nn_device_names[] = {"auto", "cpu", "cuda", NULL};
@@ -33,13 +34,12 @@ int nn_device_gpu_count(void)
 
 bool nn_device_choose(const char *name, enum nn_device *device, GError **error)
 {
-    for (*device = NN_DEVICE_AUTO; nn_device_names[*device]; ++*device) {
-        if (g_ascii_strcasecmp(name, nn_device_names[*device]) != 0)
-            continue;
-        /* The CUDA back end has not run on a GPU (docs/gpu.md), so it must be asked for. */
-        if (*device == NN_DEVICE_AUTO)
-            *device = NN_DEVICE_CPU;
-        return nn_backend_of(*device, error) != NULL;
+    int index = words_find(nn_device_names, name);
+    if (index < 0) {
+        error_unknown(error, "device", name, nn_device_names);
+        return false;
     }
-    return error_unknown(error, "device", name, nn_device_names);
+    /* The CUDA back end has not been tested on a GPU, so it must be asked for by name. */
+    *device = index == NN_DEVICE_AUTO ? NN_DEVICE_CPU : (enum nn_device)index;
+    return nn_backend_of(*device, error) != NULL;
 }

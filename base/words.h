@@ -1,0 +1,16 @@
+/* NULL-terminated lists of names. */
+#ifndef BASE_WORDS_H
+#define BASE_WORDS_H
+
+#include <glib.h>
+
+/* The index of `word`, ignoring letter case, or -1. */
+static inline int words_find(const char *const *words, const char *word)
+{
+    for (int i = 0; words[i]; i++)
+        if (g_ascii_strcasecmp(words[i], word) == 0)
+            return i;
+    return -1;
+}
+
+#endif
