@@ -9,7 +9,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
 
 foreach(folder base logic proto workers/nn workers/data workers/backbones workers/perception
-               workers/reasoners workers/runtime coordinator cli)
+               workers/reasoners workers/explain workers/report workers/runtime coordinator cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
