@@ -1,0 +1,127 @@
+/* Chains as lists, as findings, as text and as JSON. */
+#include "workers/explain/chain.h"
+
+#include <string.h>
+
+void chain_append(struct chain *chain, int term, bool present)
+{
+    chain->statements = g_renew(struct statement, chain->statements, chain->count + 1);
+    chain->statements[chain->count++] = (struct statement){(int16_t)term, present};
+}
+
+void chain_remove(struct chain *chain, int place)
+{
+    chain->count--;
+    memmove(chain->statements + place, chain->statements + place + 1,
+            (size_t)(chain->count - place) * sizeof *chain->statements);
+}
+
+struct chain chain_copy(const struct chain *chain)
+{
+    struct chain copy = *chain;
+    copy.statements = g_memdup2(chain->statements, (size_t)chain->count * sizeof *copy.statements);
+    return copy;
+}
+
+void chain_clear(struct chain *chain)
+{
+    g_clear_pointer(&chain->statements, g_free);
+    chain->count = 0;
+}
+
+/* One member present rules out the others; all but one absent leave that one. */
+static void complete_group(int8_t *members, int size)
+{
+    int absent = 0;
+    bool settled = false;
+    for (int i = 0; i < size; i++) {
+        absent += members[i] == FINDING_ABSENT;
+        settled |= members[i] == FINDING_PRESENT;
+    }
+    if (!settled && absent != size - 1)
+        return;
+    for (int i = 0; i < size; i++)
+        if (members[i] == FINDING_UNKNOWN)
+            members[i] = settled ? FINDING_ABSENT : FINDING_PRESENT;
+}
+
+void chain_findings(const struct chain *chain, const struct vocabulary *vocabulary,
+                    int8_t *findings)
+{
+    memset(findings, FINDING_UNKNOWN, (size_t)vocabulary->count);
+    for (int i = 0; i < chain->count; i++)
+        findings[chain->statements[i].term] = (int8_t)chain->statements[i].present;
+    for (int i = 0; i < chain->count; i++) {
+        const struct term *term = &vocabulary->terms[chain->statements[i].term];
+        if (term->size > 1)
+            complete_group(findings + term->first, term->size);
+    }
+}
+
+static void append_part(GString *text, const struct chain *chain,
+                        const struct vocabulary *vocabulary, bool present)
+{
+    const char *joint = "";
+    g_string_append(text, present ? "Present: " : "Absent: ");
+    for (int i = 0; i < chain->count; i++) {
+        if (chain->statements[i].present != present)
+            continue;
+        g_string_append(text, joint);
+        g_string_append(text, vocabulary->terms[chain->statements[i].term].phrase);
+        joint = "; ";
+    }
+    g_string_append(text, *joint ? ". " : "nothing of note. ");
+}
+
+char *chain_text(const struct chain *chain, const struct vocabulary *vocabulary)
+{
+    GString *text = g_string_new(NULL);
+    append_part(text, chain, vocabulary, true);
+    append_part(text, chain, vocabulary, false);
+    g_string_append_printf(text, "Diagnosis: %s.",
+                           chain->diagnosis < 0 ? "none" : vocabulary->classes[chain->diagnosis]);
+    return g_string_free(text, false);
+}
+
+void chain_to_json(const struct chain *chain, const struct vocabulary *vocabulary, json_t *object)
+{
+    json_t *present = json_array(), *absent = json_array();
+    for (int i = 0; i < chain->count; i++)
+        json_array_append_new(chain->statements[i].present ? present : absent,
+                              json_string(vocabulary->terms[chain->statements[i].term].name));
+    g_autofree char *text = chain_text(chain, vocabulary);
+    json_object_set_new(object, "prediction",
+                        chain->diagnosis < 0 ? json_null()
+                                             : json_string(vocabulary->classes[chain->diagnosis]));
+    json_object_set_new(object, "present", present);
+    json_object_set_new(object, "absent", absent);
+    json_object_set_new(object, "text", json_string(text));
+}
+
+static bool append_names(struct chain *chain, const struct vocabulary *vocabulary,
+                         const json_t *object, bool present, GError **error)
+{
+    const char *key = present ? "present" : "absent";
+    const json_t *names = json_object_get(object, key);
+    if (!json_is_array(names))
+        return error_input(error, "\"%s\" must be a list of concepts", key);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        int term = vocabulary_need(vocabulary, name ? name : "", error);
+        if (term < 0)
+            return false;
+        chain_append(chain, term, present);
+    }
+    return true;
+}
+
+bool chain_from_json(struct chain *chain, const struct vocabulary *vocabulary, const json_t *object,
+                     GError **error)
+{
+    const char *name = json_string_value(json_object_get(object, "prediction"));
+    chain->diagnosis = name ? vocabulary_find_class(vocabulary, name) : -1;
+    if (name && chain->diagnosis < 0)
+        return error_unknown(error, "class", name, (const char *const *)vocabulary->classes);
+    return append_names(chain, vocabulary, object, true, error) &&
+           append_names(chain, vocabulary, object, false, error);
+}

@@ -1,0 +1,42 @@
+/* A chain: the few statements that explain one case, and the diagnosis that they lead to. */
+#ifndef WORKERS_EXPLAIN_CHAIN_H
+#define WORKERS_EXPLAIN_CHAIN_H
+
+#include "workers/explain/vocabulary.h"
+
+struct statement {
+    int16_t term; /* an index into the vocabulary */
+    bool present;
+};
+
+/* A zeroed chain is empty. It owns its statements. */
+struct chain {
+    struct statement *statements; /* in the order in which they are told */
+    int count;
+    int diagnosis; /* a class, or -1 for none */
+};
+
+void chain_append(struct chain *chain, int term, bool present);
+void chain_remove(struct chain *chain, int place);
+struct chain chain_copy(const struct chain *chain);
+void chain_clear(struct chain *chain);
+
+typedef struct chain Chain;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Chain, chain_clear)
+
+/* Fills a row of findings with what the chain says and what follows from that within groups. */
+void chain_findings(const struct chain *chain, const struct vocabulary *vocabulary,
+                    int8_t *findings);
+
+/* The three-part text, for the caller to free:
+ * "Present: a; b. Absent: c. Diagnosis: d." An empty part reads "nothing of note". */
+char *chain_text(const struct chain *chain, const struct vocabulary *vocabulary);
+
+/* Sets the keys `prediction`, `present`, `absent` and `text` of `object`. */
+void chain_to_json(const struct chain *chain, const struct vocabulary *vocabulary, json_t *object);
+
+/* Fills an empty chain from those keys. The caller clears it, also after a failure. */
+bool chain_from_json(struct chain *chain, const struct vocabulary *vocabulary, const json_t *object,
+                     GError **error);
+
+#endif

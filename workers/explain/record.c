@@ -1,0 +1,238 @@
+/* Writes and reads explanation.json and chains.jsonl. */
+#include "workers/explain/record.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/words.h"
+
+#define MAX_BYTES ((size_t)1 << 32)
+
+const char *const chain_method_names[] = {"nerd", "wise", "all_concepts", "nerd_rd", NULL};
+const char *const chain_source_names[] = {"teaching", "truth", "predicted", NULL};
+
+struct record *record_create(struct cases *cases, json_t *about)
+{
+    struct record *record = g_new0(struct record, 1);
+    record->cases = cases;
+    record->about = about;
+    return record;
+}
+
+void record_destroy(struct record *record)
+{
+    if (!record)
+        return;
+    for (int source = 0; source < CHAIN_SOURCES; source++) {
+        for (int method = 0; method < CHAIN_METHODS; method++) {
+            struct chain *chains = record->chains[source][method];
+            for (size_t i = 0; chains && i < record->cases->count; i++)
+                chain_clear(&chains[i]);
+            g_free(chains);
+        }
+    }
+    cases_destroy(record->cases);
+    json_decref(record->about);
+    g_free(record);
+}
+
+static struct chain *column_of(struct record *record, int source, int method, size_t count)
+{
+    struct chain **chains = &record->chains[source][method];
+    if (!*chains) {
+        *chains = g_new0(struct chain, count);
+        for (size_t i = 0; i < count; i++)
+            (*chains)[i].diagnosis = -1;
+    }
+    return *chains;
+}
+
+struct chain *record_column(struct record *record, enum chain_source source,
+                            enum chain_method method)
+{
+    return column_of(record, (int)source, (int)method, record->cases->count);
+}
+
+const struct chain *record_chain(const struct record *record, size_t index,
+                                 enum chain_source source, enum chain_method method)
+{
+    const struct chain *chains = record->chains[source][method];
+    return chains && chains[index].diagnosis >= 0 ? &chains[index] : NULL;
+}
+
+static json_t *names_with(const struct cases *cases, size_t index, enum finding finding)
+{
+    json_t *names = json_array();
+    for (int term = 0; term < cases->vocabulary->count; term++)
+        if (cases_findings(cases, index)[term] == finding)
+            json_array_append_new(names, json_string(cases->vocabulary->terms[term].name));
+    return names;
+}
+
+static json_t *chains_to_json(const struct record *record, size_t index)
+{
+    json_t *sources = json_object();
+    for (int source = 0; source < CHAIN_SOURCES; source++) {
+        g_autoptr(json_t) methods = json_object();
+        for (int method = 0; method < CHAIN_METHODS; method++) {
+            const struct chain *chain = record_chain(record, index, source, method);
+            if (!chain)
+                continue;
+            json_t *object = json_object();
+            chain_to_json(chain, record->cases->vocabulary, object);
+            json_object_set_new(methods, chain_method_names[method], object);
+        }
+        if (json_object_size(methods))
+            json_object_set(sources, chain_source_names[source], methods);
+    }
+    return sources;
+}
+
+static json_t *case_to_json(const struct record *record, size_t index)
+{
+    const struct cases *cases = record->cases;
+    const struct case_entry *entry = &cases->entries[index];
+    const char *label = entry->label < 0 ? NULL : cases->vocabulary->classes[entry->label];
+    json_t *line = json_pack("{ss ss ss?}", "id", entry->id, "split",
+                             dataset_part_names[entry->split], "label", label);
+    enum chain_source source =
+        record_chain(record, index, CHAIN_PREDICTED, CHAIN_NERD) ? CHAIN_PREDICTED : CHAIN_TRUTH;
+    const struct chain *chain = record_chain(record, index, source, CHAIN_NERD);
+    chain_to_json(chain ? chain : &(struct chain){.diagnosis = -1}, cases->vocabulary, line);
+    json_object_set_new(line, "facts", json_string(chain_source_names[source]));
+    json_t *image = entry->image ? json_string(entry->image) : NULL;
+    json_object_set_new(line, "image", image ? image : json_null());
+    json_object_set_new(line, "concepts", names_with(cases, index, FINDING_PRESENT));
+    json_object_set_new(line, "unknown", names_with(cases, index, FINDING_UNKNOWN));
+    json_object_set_new(line, "chains", chains_to_json(record, index));
+    return line;
+}
+
+static int append_bytes(const char *bytes, size_t size, void *text)
+{
+    g_string_append_len(text, bytes, (gssize)size);
+    return 0;
+}
+
+static void append_line(GString *text, const json_t *tree, size_t flags)
+{
+    json_dump_callback(tree, append_bytes, text, flags);
+    g_string_append_c(text, '\n');
+}
+
+bool record_write(const struct record *record, const char *folder, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < record->cases->count; i++) {
+        g_autoptr(json_t) line = case_to_json(record, i);
+        append_line(text, line, JSON_COMPACT);
+    }
+    g_autofree char *chains = g_build_filename(folder, RECORD_CHAINS, NULL);
+    if (!file_write(chains, text->str, text->len, error))
+        return false;
+
+    g_autoptr(json_t) summary = json_pack("{si}", "version", RECORD_VERSION);
+    json_object_update(summary, record->about);
+    json_object_update_new(summary, vocabulary_to_json(record->cases->vocabulary));
+    append_line(g_string_truncate(text, 0), summary, JSON_INDENT(1));
+    g_autofree char *path = g_build_filename(folder, RECORD_SUMMARY, NULL);
+    return file_write(path, text->str, text->len, error);
+}
+
+static json_t *parse(const char *text, GError **error)
+{
+    json_error_t problem;
+    json_t *tree = json_loads(text, 0, &problem);
+    if (!tree)
+        error_input(error, "%s", problem.text);
+    return tree;
+}
+
+static struct record *read_summary(const char *path, GError **error)
+{
+    g_autofree char *text = file_read(path, MAX_BYTES, NULL, error);
+    if (!text)
+        return NULL;
+    g_autoptr(json_t) about = parse(text, error);
+    g_autoptr(Vocabulary) vocabulary = NULL;
+    if (about && json_integer_value(json_object_get(about, "version")) != RECORD_VERSION)
+        error_input(error, "not version %d of the format; run `groundwork explain` again",
+                    RECORD_VERSION);
+    else if (about)
+        vocabulary = vocabulary_from_json(about, error);
+    if (!vocabulary) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return record_create(cases_create(vocabulary), g_steal_pointer(&about));
+}
+
+static bool mark(const struct vocabulary *vocabulary, const json_t *names, enum finding finding,
+                 int8_t *findings, GError **error)
+{
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        int term = vocabulary_need(vocabulary, name ? name : "", error);
+        if (term < 0)
+            return false;
+        findings[term] = (int8_t)finding;
+    }
+    return true;
+}
+
+static bool read_case(struct cases *cases, const json_t *line, GError **error)
+{
+    const struct vocabulary *vocabulary = cases->vocabulary;
+    const char *id = json_string_value(json_object_get(line, "id"));
+    const char *split = json_string_value(json_object_get(line, "split"));
+    const char *name = json_string_value(json_object_get(line, "label"));
+    int part = split ? words_find(dataset_part_names, split) : -1;
+    if (!id || part < 0)
+        return error_input(error, "a case needs an \"id\" and a \"split\": train, val or test");
+    int label = name ? vocabulary_find_class(vocabulary, name) : -1;
+    if (name && label < 0)
+        return error_unknown(error, "class", name, (const char *const *)vocabulary->classes);
+    int8_t *findings =
+        cases_add(cases, id, json_string_value(json_object_get(line, "image")), part, label);
+    return mark(vocabulary, json_object_get(line, "concepts"), FINDING_PRESENT, findings, error) &&
+           mark(vocabulary, json_object_get(line, "unknown"), FINDING_UNKNOWN, findings, error);
+}
+
+/* Reads the chains of the last case into columns with `room` for all the file's lines. */
+static bool read_chains(struct record *record, const json_t *sources, size_t room, GError **error)
+{
+    for (int source = 0; source < CHAIN_SOURCES; source++) {
+        const json_t *methods = json_object_get(sources, chain_source_names[source]);
+        for (int method = 0; method < CHAIN_METHODS; method++) {
+            const json_t *object = json_object_get(methods, chain_method_names[method]);
+            if (object &&
+                !chain_from_json(column_of(record, source, method, room) + record->cases->count - 1,
+                                 record->cases->vocabulary, object, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+struct record *record_read(const char *folder, GError **error)
+{
+    g_autofree char *summary = g_build_filename(folder, RECORD_SUMMARY, NULL);
+    g_autofree char *path = g_build_filename(folder, RECORD_CHAINS, NULL);
+    g_autoptr(Record) record = read_summary(summary, error);
+    g_autofree char *text = record ? file_read(path, MAX_BYTES, NULL, error) : NULL;
+    if (!text)
+        return NULL;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    size_t count = g_strv_length(lines);
+    for (size_t i = 0; i < count; i++) {
+        if (!*g_strstrip(lines[i]))
+            continue;
+        g_autoptr(json_t) line = parse(lines[i], error);
+        if (!line || !read_case(record->cases, line, error) ||
+            !read_chains(record, json_object_get(line, "chains"), count, error)) {
+            g_prefix_error(error, "%s:%zu: ", path, i + 1);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&record);
+}

@@ -1,0 +1,49 @@
+/* The record of a study: its cases and every method's chains, as `explanation.json` and
+ * `chains.jsonl` hold them (docs/explain.md). */
+#ifndef WORKERS_EXPLAIN_RECORD_H
+#define WORKERS_EXPLAIN_RECORD_H
+
+#include "workers/explain/cases.h"
+#include "workers/explain/chain.h"
+
+enum { RECORD_VERSION = 1 };
+
+#define RECORD_SUMMARY "explanation.json"
+#define RECORD_CHAINS "chains.jsonl"
+
+/* The methods that give chains. */
+enum chain_method { CHAIN_NERD, CHAIN_WISE, CHAIN_ALL_CONCEPTS, CHAIN_NERD_RD, CHAIN_METHODS };
+
+/* What a chain was made from. A teaching chain argues for the label from the annotated concepts,
+ * and only training cases have one. The others never depend on the case's label: a true chain is
+ * made from the annotated concepts, a predicted one from the image or from corrupted concepts. */
+enum chain_source { CHAIN_TEACHING, CHAIN_TRUTH, CHAIN_PREDICTED, CHAIN_SOURCES };
+
+extern const char *const chain_method_names[], *const chain_source_names[]; /* NULL-terminated */
+
+struct record {
+    struct cases *cases;
+    json_t *about; /* the other keys of explanation.json: `dataset`, `settings`, ... */
+    /* Each is NULL or has a chain for every case, with the diagnosis -1 where there is none. */
+    struct chain *chains[CHAIN_SOURCES][CHAIN_METHODS];
+};
+
+/* Takes `cases` and `about`. */
+struct record *record_create(struct cases *cases, json_t *about);
+void record_destroy(struct record *record); /* accepts NULL */
+
+typedef struct record Record;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_destroy)
+
+/* Returns one method's chains, making them (all missing) if need be. */
+struct chain *record_column(struct record *record, enum chain_source source,
+                            enum chain_method method);
+
+/* A case's chain, or NULL if it has none. */
+const struct chain *record_chain(const struct record *record, size_t index,
+                                 enum chain_source source, enum chain_method method);
+
+bool record_write(const struct record *record, const char *folder, GError **error);
+struct record *record_read(const char *folder, GError **error);
+
+#endif
