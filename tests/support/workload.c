@@ -11,7 +11,7 @@ struct model *workload_model(char *const *settings)
     g_autoptr(json_t) given = settings_from_pairs(settings, &error);
     require(given && recipe_load(given, &recipe, &error), &error);
     g_autoptr(Schema) schema = clevr_schema();
-    struct model *model = model_create(&recipe, schema, 1, &error);
+    struct model *model = model_create(&recipe, schema, 0, 1, &error);
     require(model, &error);
     return model;
 }

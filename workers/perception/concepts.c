@@ -28,9 +28,20 @@ void concepts_standardise(struct model *model, const struct facts *labels)
     }
 }
 
-float *concepts_weigh(const struct facts *labels, double balance)
+double *concepts_count(const struct facts *labels, enum concept_scope scope)
 {
-    const struct schema *schema = labels->schema;
+    bool whole = scope == CONCEPT_OF_IMAGE;
+    const float *rows = whole ? labels->images : labels->objects;
+    size_t count = whole ? labels->scene_count : labels->object_count;
+    size_t width = whole ? labels->schema->image_width : labels->schema->object_width;
+    double *counts = g_new0(double, width + 1);
+    for (size_t i = 0; i < count * width; i++)
+        counts[i % width] += rows[i];
+    return counts;
+}
+
+float *concepts_weigh(const struct schema *schema, const double *counts, double balance)
+{
     float *weights = g_new0(float, schema->image_width + 1);
     for (int c = 0; c < schema->concept_count; c++) {
         const struct schema_concept *entry = &schema->concepts[c];
@@ -38,12 +49,9 @@ float *concepts_weigh(const struct facts *labels, double balance)
             continue;
         double labelled = 0, weighted = 0;
         for (int column = entry->column; column < entry->column + entry->width; column++) {
-            double count = 0;
-            for (size_t scene = 0; scene < labels->scene_count; scene++)
-                count += facts_image(labels, scene)[column];
-            weights[column] = (float)pow(MAX(count, 1), -balance);
-            labelled += count;
-            weighted += count * weights[column];
+            weights[column] = (float)pow(MAX(counts[column], 1), -balance);
+            labelled += counts[column];
+            weighted += counts[column] * weights[column];
         }
         for (int value = 0; labelled > 0 && value < entry->width; value++)
             weights[entry->column + value] *= (float)(labelled / weighted);

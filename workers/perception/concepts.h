@@ -8,9 +8,13 @@
 /* Sets the model's scales of numeric concepts to the mean and deviation of the labels. */
 void concepts_standardise(struct model *model, const struct facts *labels);
 
+/* Returns a count for each column of a scope's rows, for the caller to free: how often that value
+ * of a categorical concept is a label. The other columns mean nothing. */
+double *concepts_count(const struct facts *labels, enum concept_scope scope);
+
 /* Returns a weight for each column of an image's row, for the caller to free: a categorical
- * value's is its share of the labels to the power of -`balance`, scaled to average 1. */
-float *concepts_weigh(const struct facts *labels, double balance);
+ * value's is its share of `counts` to the power of -`balance`, scaled to average 1. */
+float *concepts_weigh(const struct schema *schema, const double *counts, double balance);
 
 /* Writes a row's concepts into a zeroed target. `weights` may be NULL. */
 void concepts_to_target(const struct model *model, enum concept_scope scope, const float *row,

@@ -5,7 +5,6 @@
 #include "workers/perception/augment.h"
 #include "workers/perception/concepts.h"
 #include "workers/perception/schedule.h"
-#include "workers/perception/teacher.h"
 
 struct feed *feed_create(const struct model *model, const struct facts *labels,
                          const bool *has_objects, size_t pool, uint64_t seed,
@@ -24,8 +23,10 @@ struct feed *feed_create(const struct model *model, const struct facts *labels,
         .model = model,
         .labels = labels,
         .has_objects = has_objects,
-        .weights = concepts_weigh(labels, model->recipe.balance),
-        .group = group,
+        .teacher = {model,
+                    group,
+                    {[CONCEPT_OF_OBJECT] = concepts_count(labels, CONCEPT_OF_OBJECT),
+                     [CONCEPT_OF_IMAGE] = concepts_count(labels, CONCEPT_OF_IMAGE)}},
         .seed = seed,
         .unlabelled = (uint32_t)(pool - labels->scene_count),
         .first = grains * rank / ranks * NN_GRAIN,
@@ -35,6 +36,8 @@ struct feed *feed_create(const struct model *model, const struct facts *labels,
         .pool_deck = {seed, 1},
         .lesson_deck = {seed, 2},
     };
+    feed->weights = concepts_weigh(model->schema, feed->teacher.counts[CONCEPT_OF_IMAGE],
+                                   model->recipe.balance);
     feed->count = MIN(grains * (rank + 1) / ranks * NN_GRAIN, batch) - feed->first;
     feed->lesson = g_new0(float, feed->lesson_size);
     feed->samples = g_new0(struct nn_sample, feed->count);
@@ -50,6 +53,8 @@ void feed_destroy(struct feed *feed)
     deck_clear(&feed->labelled_deck);
     deck_clear(&feed->pool_deck);
     deck_clear(&feed->lesson_deck);
+    g_free(feed->teacher.counts[CONCEPT_OF_OBJECT]);
+    g_free(feed->teacher.counts[CONCEPT_OF_IMAGE]);
     g_free(feed->weights);
     g_free(feed->lesson);
     g_free(feed->samples);
@@ -90,11 +95,9 @@ static bool draw_taught(struct feed *feed, struct nn_engine *engine, double shar
     if (due || !feed->lesson_deck.order) /* the second: just resumed */
         for (uint32_t i = 0; i < size; i++)
             feed->lesson_images[i] = unlabelled_image(feed, number * size + i);
-    if (due &&
-        !teacher_label(engine, model, feed->group, feed->lesson_images, size, feed->lesson, error))
+    if (due && !teacher_label(&feed->teacher, engine, feed->lesson_images, size, share,
+                              feed->lesson, error))
         return false;
-    if (due)
-        teacher_ration(model, feed->labels, share, size, feed->lesson);
     feed->lesson_number = number;
     uint32_t card = deck_card(&feed->lesson_deck, size, n);
     const float *rows = feed->lesson + card * teacher_label_size(model);

@@ -8,8 +8,7 @@
 
 #include "logic/facts.h"
 #include "workers/perception/deck.h"
-#include "workers/perception/group.h"
-#include "workers/perception/model.h"
+#include "workers/perception/teacher.h"
 
 enum { FEED_LESSON = 256 }; /* the most unlabelled images that are labelled at a time */
 
@@ -18,7 +17,7 @@ struct feed {
     const struct facts *labels; /* of the labelled images, and of no others */
     const bool *has_objects;    /* for each of them: whether its objects are annotated */
     float *weights;             /* see concepts_weigh */
-    const struct group *group;
+    struct teacher teacher;
     uint64_t seed;
     uint32_t unlabelled;
     int first, count; /* this rank's part of the batch */

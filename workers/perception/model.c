@@ -8,7 +8,7 @@
 #include "workers/perception/world.h"
 
 static struct model *create_blank(const struct recipe *recipe, const struct schema *schema,
-                                  GError **error)
+                                  int most_objects, GError **error)
 {
     g_autoptr(Model) model = g_new0(struct model, 1);
     model->recipe = *recipe;
@@ -18,7 +18,7 @@ static struct model *create_blank(const struct recipe *recipe, const struct sche
         return NULL;
     struct backbone_shape features =
         model->backbone ? backbone_shape(model->backbone) : (struct backbone_shape){0};
-    if (!network_build(recipe, schema, features, &model->network, error))
+    if (!network_build(recipe, schema, features, most_objects, &model->network, error))
         return NULL;
     model->weights = g_new0(float, model->network.graph.parameter_count);
     model->world = g_new0(float, world_size(schema));
@@ -27,10 +27,10 @@ static struct model *create_blank(const struct recipe *recipe, const struct sche
     return g_steal_pointer(&model);
 }
 
-struct model *model_create(const struct recipe *recipe, const struct schema *schema, uint64_t seed,
-                           GError **error)
+struct model *model_create(const struct recipe *recipe, const struct schema *schema,
+                           int most_objects, uint64_t seed, GError **error)
 {
-    struct model *model = create_blank(recipe, schema, error);
+    struct model *model = create_blank(recipe, schema, most_objects, error);
     if (model)
         nn_initialise(&model->network.graph, seed, model->weights);
     return model;
@@ -118,7 +118,7 @@ static struct model *read_model(const struct tensor_file *file, GError **error)
     g_autoptr(Schema) schema = schema_from_json(concepts, error);
     if (!schema || !recipe_load(settings, &recipe, error))
         return NULL;
-    g_autoptr(Model) model = create_blank(&recipe, schema, error);
+    g_autoptr(Model) model = create_blank(&recipe, schema, 0, error);
     if (!model)
         return NULL;
     g_autoptr(json_t) trained_on = tensor_file_note(file, "backbone");

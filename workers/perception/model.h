@@ -22,9 +22,9 @@ struct model {
     float *world;                                       /* see world.h */
 };
 
-/* Returns an untrained model that the caller owns. */
-struct model *model_create(const struct recipe *recipe, const struct schema *schema, uint64_t seed,
-                           GError **error);
+/* Returns an untrained model that the caller owns. `most_objects` is as for network_build. */
+struct model *model_create(const struct recipe *recipe, const struct schema *schema,
+                           int most_objects, uint64_t seed, GError **error);
 struct model *model_load(const char *path, GError **error);
 void model_destroy(struct model *model); /* accepts NULL */
 

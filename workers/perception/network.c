@@ -286,19 +286,20 @@ static bool lay_out_heads(struct builder *b, const struct schema *schema, GError
 }
 
 /* The image's own target follows those of its objects, so it leaves room for as many as can be. */
-static void lay_out_targets(const struct builder *b)
+static void lay_out_targets(const struct builder *b, int most_objects)
 {
     struct network *network = b->network;
     int width = nn_target_width(&b->graph->heads), whole = nn_target_width(&network->whole_heads);
     int objects = !b->has_objects ? 0
                   : whole         ? NN_MAX_SLOTS
-                                  : CLAMP(b->recipe->slots + 4, 16, NN_MAX_SLOTS);
+                          : CLAMP(MAX(b->recipe->slots + 4, most_objects), 16, NN_MAX_SLOTS);
     network->whole_target = objects * width;
     b->graph->max_targets = objects + (whole + width - 1) / width;
 }
 
 bool network_build(const struct recipe *recipe, const struct schema *schema,
-                   struct backbone_shape features, struct network *network, GError **error)
+                   struct backbone_shape features, int most_objects, struct network *network,
+                   GError **error)
 {
     memset(network, 0, sizeof *network);
     struct nn_graph *graph = &network->graph;
@@ -320,7 +321,7 @@ bool network_build(const struct recipe *recipe, const struct schema *schema,
         !stack_parse("decoder", recipe->decoder, &b.decoder, error) ||
         (*recipe->backbone && !stack_fit("encoder", &b.encoder, &map, error)))
         return false;
-    lay_out_targets(&b);
+    lay_out_targets(&b, most_objects);
     build_trunk(&b);
     build_heads(&b);
     graph->inference_ops = graph->op_count;

@@ -26,9 +26,11 @@ struct network {
     int columns[SCHEMA_MAX_CONCEPTS];
 };
 
-/* `features` is the shape of the recipe's backbone, and is ignored without one. */
+/* `features` is the shape of the recipe's backbone, and is ignored without one. Training
+ * has room for the targets of at least `most_objects` in an image. */
 bool network_build(const struct recipe *recipe, const struct schema *schema,
-                   struct backbone_shape features, struct network *network, GError **error);
+                   struct backbone_shape features, int most_objects, struct network *network,
+                   GError **error);
 
 /* True for the layers whose meaning depends on the schema. */
 bool network_is_head(const struct nn_layer *layer);

@@ -11,8 +11,8 @@
 
 /* `rows` are those of one scope, holding for each categorical concept the confidence of the
  * likeliest value, and 0 for the others. Each confidence becomes 1 if it is among the surest
- * `allowance` times the value's expected number, and otherwise 0. */
-void quota_apply(const struct facts *labels, enum concept_scope scope, const GPtrArray *rows,
-                 double allowance);
+ * `allowance` times the number expected from `counts` (see concepts_count), and otherwise 0. */
+void quota_apply(const struct schema *schema, enum concept_scope scope, const double *counts,
+                 const GPtrArray *rows, double allowance);
 
 #endif

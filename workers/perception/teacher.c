@@ -45,9 +45,31 @@ static void label_scene(const struct model *model, const struct facts *seen, siz
                    labels + model->network.slots * width);
 }
 
-bool teacher_label(struct nn_engine *engine, const struct model *model, const struct group *group,
-                   const uint32_t *images, size_t count, float *labels, GError **error)
+/* Makes the labels final, by the quotas that apply at this share of the run. */
+static void ration(const struct teacher *teacher, double share, size_t count, float *labels)
 {
+    const struct model *model = teacher->model;
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_autoptr(GPtrArray) images = g_ptr_array_new();
+    for (size_t image = 0; image < count; image++) {
+        float *row = labels + image * teacher_label_size(model);
+        for (int slot = 0; slot < model->network.slots; slot++, row += model->schema->object_width)
+            if (row[OBJECT_PRESENCE] == 1)
+                g_ptr_array_add(objects, row);
+        g_ptr_array_add(images, row);
+    }
+    double allowance = model->recipe.quota + QUOTA_GROWTH * share;
+    quota_apply(model->schema, CONCEPT_OF_OBJECT, teacher->counts[CONCEPT_OF_OBJECT], objects,
+                allowance);
+    quota_apply(model->schema, CONCEPT_OF_IMAGE, teacher->counts[CONCEPT_OF_IMAGE], images,
+                allowance);
+}
+
+bool teacher_label(const struct teacher *teacher, struct nn_engine *engine, const uint32_t *images,
+                   size_t count, double share, float *labels, GError **error)
+{
+    const struct model *model = teacher->model;
+    const struct group *group = teacher->group;
     size_t rank = group ? group->rank : 0, ranks = group ? group->size : 1;
     size_t first = count * rank / ranks, end = count * (rank + 1) / ranks;
     g_autoptr(Facts) seen = facts_create(model->schema);
@@ -61,22 +83,6 @@ bool teacher_label(struct nn_engine *engine, const struct model *model, const st
     group_sum(group, all, total);
     for (size_t i = 0; i < total; i++)
         labels[i] = (float)all[i];
+    ration(teacher, share, count, labels);
     return true;
-}
-
-void teacher_ration(const struct model *model, const struct facts *labelled, double share,
-                    size_t count, float *labels)
-{
-    g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    g_autoptr(GPtrArray) images = g_ptr_array_new();
-    for (size_t image = 0; image < count; image++) {
-        float *row = labels + image * teacher_label_size(model);
-        for (int slot = 0; slot < model->network.slots; slot++, row += model->schema->object_width)
-            if (row[OBJECT_PRESENCE] == 1)
-                g_ptr_array_add(objects, row);
-        g_ptr_array_add(images, row);
-    }
-    double allowance = model->recipe.quota + QUOTA_GROWTH * share;
-    quota_apply(labelled, CONCEPT_OF_OBJECT, objects, allowance);
-    quota_apply(labelled, CONCEPT_OF_IMAGE, images, allowance);
 }

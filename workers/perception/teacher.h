@@ -11,17 +11,19 @@
 #include "workers/perception/group.h"
 #include "workers/perception/model.h"
 
+struct teacher {
+    const struct model *model;
+    const struct group *group;
+    double *counts[2]; /* of the labelled values of each scope; see concepts_count */
+};
+
 /* Floats in one image's label: a row for each slot, in the form that augment_targets takes, then
  * the image's own row. */
 size_t teacher_label_size(const struct model *model);
 
-/* Writes the labels of `count` positions in the engine's list of images. Collective: the ranks
- * share out the images. */
-bool teacher_label(struct nn_engine *engine, const struct model *model, const struct group *group,
-                   const uint32_t *images, size_t count, float *labels, GError **error);
-
-/* Makes those labels final, by the quotas that apply at this share of the run (quota.h). */
-void teacher_ration(const struct model *model, const struct facts *labelled, double share,
-                    size_t count, float *labels);
+/* Writes the labels of `count` positions in the engine's list of images, within the quotas
+ * (quota.h) that apply at this share of the run. Collective: the ranks share out the images. */
+bool teacher_label(const struct teacher *teacher, struct nn_engine *engine, const uint32_t *images,
+                   size_t count, double share, float *labels, GError **error);
 
 #endif

@@ -67,12 +67,13 @@ static bool identify(struct trainer *trainer, GError **error)
 static bool make_model(struct trainer *trainer, GError **error)
 {
     const struct train_request *request = trainer->request;
-    trainer->model = model_create(request->recipe, trainer->labels->schema, request->seed, error);
+    int most_objects = 0;
+    for (size_t scene = 0; scene < request->labelled; scene++)
+        most_objects = MAX(most_objects, facts_objects_in(trainer->labels, scene));
+    trainer->model =
+        model_create(request->recipe, trainer->labels->schema, most_objects, request->seed, error);
     if (!trainer->model)
         return false;
-    struct nn_graph *graph = &trainer->model->network.graph;
-    for (size_t scene = 0; scene < request->labelled; scene++)
-        graph->max_targets = MAX(graph->max_targets, facts_objects_in(trainer->labels, scene));
     concepts_standardise(trainer->model, trainer->labels);
     if (!request->from)
         return true;

@@ -29,7 +29,7 @@ static GBytes *sound_model(const char *folder)
                                            "1x1:16 2x2/2:16", "slots", 6, "slot_hidden", 16);
     struct recipe recipe;
     g_assert_true(recipe_load(settings, &recipe, NULL));
-    g_autoptr(Model) model = model_create(&recipe, fuzz_schema(), 1, NULL);
+    g_autoptr(Model) model = model_create(&recipe, fuzz_schema(), 0, 1, NULL);
     g_autofree char *path = g_build_filename(folder, "sound.safetensors", NULL);
     g_assert_true(model && model_save(model, path, NULL));
     size_t size;

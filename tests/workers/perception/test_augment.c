@@ -34,7 +34,7 @@ static void targets_move_with_the_pixels(void **state G_GNUC_UNUSED)
     g_autoptr(Schema) schema = scenes_schema();
     struct recipe recipe;
     assert_true(recipe_load(given, &recipe, NULL));
-    g_autoptr(Model) model = model_create(&recipe, schema, 0, NULL);
+    g_autoptr(Model) model = model_create(&recipe, schema, 0, 0, NULL);
     const struct nn_heads *heads = &model->network.graph.heads;
 
     uint8_t rgb[HEIGHT][WIDTH][3] = {0};

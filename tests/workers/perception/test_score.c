@@ -4,6 +4,7 @@
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 #include "workers/perception/calibrate.h"
+#include "workers/perception/concepts.h"
 #include "workers/perception/quota.h"
 #include "workers/perception/ranking.h"
 #include "workers/perception/score.h"
@@ -84,7 +85,7 @@ static void overconfidence_raises_the_temperature(void **state G_GNUC_UNUSED)
         }
     struct recipe recipe;
     assert_true(recipe_load(NULL, &recipe, NULL));
-    g_autoptr(Model) model = model_create(&recipe, truth->schema, 0, NULL);
+    g_autoptr(Model) model = model_create(&recipe, truth->schema, 0, 0, NULL);
     calibrate(model, truth, predicted);
     assert_float_equal(model->scales[schema_find(truth->schema, "size")].spread, logf(19) / logf(4),
                        0.15);
@@ -131,7 +132,8 @@ static void a_quota_keeps_the_surest_claims(void **state G_GNUC_UNUSED)
         memcpy(concept_in(lesson, 0, i, "size"), sizes[i], sizeof sizes[i]);
         g_ptr_array_add(rows, facts_object(lesson, 0, i));
     }
-    quota_apply(labels, CONCEPT_OF_OBJECT, rows, 1);
+    g_autofree double *counts = concepts_count(labels, CONCEPT_OF_OBJECT);
+    quota_apply(labels->schema, CONCEPT_OF_OBJECT, counts, rows, 1);
     const float kept[4][2] = {{1, 0}, {0, 0}, {1, 0}, {0, 1}};
     for (int i = 0; i < 4; i++)
         assert_memory_equal(concept_in(lesson, 0, i, "size"), kept[i], sizeof kept[i]);
