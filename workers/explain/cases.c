@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-struct cases *cases_create(const struct vocabulary *vocabulary)
+struct cases *cases_create(const struct lexicon *lexicon)
 {
     struct cases *cases = g_new0(struct cases, 1);
-    cases->vocabulary = vocabulary_ref(vocabulary);
+    cases->lexicon = lexicon_ref(lexicon);
     return cases;
 }
 
@@ -20,14 +20,14 @@ void cases_destroy(struct cases *cases)
     }
     g_free(cases->entries);
     g_free(cases->findings);
-    vocabulary_unref(cases->vocabulary);
+    lexicon_unref(cases->lexicon);
     g_free(cases);
 }
 
 int8_t *cases_add(struct cases *cases, const char *id, const char *image, enum dataset_part split,
                   int label)
 {
-    size_t width = (size_t)cases->vocabulary->count;
+    size_t width = (size_t)cases->lexicon->count;
     if (cases->count == cases->room) {
         cases->room = MAX(64, 2 * cases->room);
         cases->entries = g_renew(struct case_entry, cases->entries, cases->room);

@@ -3,7 +3,7 @@
 #define WORKERS_EXPLAIN_CASES_H
 
 #include "workers/data/dataset.h"
-#include "workers/explain/vocabulary.h"
+#include "workers/explain/lexicon.h"
 
 struct case_entry {
     char *id;
@@ -13,13 +13,13 @@ struct case_entry {
 };
 
 struct cases {
-    struct vocabulary *vocabulary;
+    struct lexicon *lexicon;
     struct case_entry *entries;
-    int8_t *findings; /* [count][vocabulary->count] */
+    int8_t *findings; /* [count][lexicon->count] */
     size_t count, room;
 };
 
-struct cases *cases_create(const struct vocabulary *vocabulary);
+struct cases *cases_create(const struct lexicon *lexicon);
 void cases_destroy(struct cases *cases); /* accepts NULL */
 
 typedef struct cases Cases;
@@ -31,7 +31,7 @@ int8_t *cases_add(struct cases *cases, const char *id, const char *image, enum d
 
 static inline int8_t *cases_findings(const struct cases *cases, size_t index)
 {
-    return cases->findings + index * (size_t)cases->vocabulary->count;
+    return cases->findings + index * (size_t)cases->lexicon->count;
 }
 
 /* The numbers (uint32_t) of a split's cases that have a label. */

@@ -45,21 +45,20 @@ static void complete_group(int8_t *members, int size)
             members[i] = settled ? FINDING_ABSENT : FINDING_PRESENT;
 }
 
-void chain_findings(const struct chain *chain, const struct vocabulary *vocabulary,
-                    int8_t *findings)
+void chain_findings(const struct chain *chain, const struct lexicon *lexicon, int8_t *findings)
 {
-    memset(findings, FINDING_UNKNOWN, (size_t)vocabulary->count);
+    memset(findings, FINDING_UNKNOWN, (size_t)lexicon->count);
     for (int i = 0; i < chain->count; i++)
         findings[chain->statements[i].term] = (int8_t)chain->statements[i].present;
     for (int i = 0; i < chain->count; i++) {
-        const struct term *term = &vocabulary->terms[chain->statements[i].term];
+        const struct term *term = &lexicon->terms[chain->statements[i].term];
         if (term->size > 1)
             complete_group(findings + term->first, term->size);
     }
 }
 
-static void append_part(GString *text, const struct chain *chain,
-                        const struct vocabulary *vocabulary, bool present)
+static void append_part(GString *text, const struct chain *chain, const struct lexicon *lexicon,
+                        bool present)
 {
     const char *joint = "";
     g_string_append(text, present ? "Present: " : "Absent: ");
@@ -67,39 +66,39 @@ static void append_part(GString *text, const struct chain *chain,
         if (chain->statements[i].present != present)
             continue;
         g_string_append(text, joint);
-        g_string_append(text, vocabulary->terms[chain->statements[i].term].phrase);
+        g_string_append(text, lexicon->terms[chain->statements[i].term].phrase);
         joint = "; ";
     }
     g_string_append(text, *joint ? ". " : "nothing of note. ");
 }
 
-char *chain_text(const struct chain *chain, const struct vocabulary *vocabulary)
+char *chain_text(const struct chain *chain, const struct lexicon *lexicon)
 {
     GString *text = g_string_new(NULL);
-    append_part(text, chain, vocabulary, true);
-    append_part(text, chain, vocabulary, false);
+    append_part(text, chain, lexicon, true);
+    append_part(text, chain, lexicon, false);
     g_string_append_printf(text, "Diagnosis: %s.",
-                           chain->diagnosis < 0 ? "none" : vocabulary->classes[chain->diagnosis]);
+                           chain->diagnosis < 0 ? "none" : lexicon->classes[chain->diagnosis]);
     return g_string_free(text, false);
 }
 
-void chain_to_json(const struct chain *chain, const struct vocabulary *vocabulary, json_t *object)
+void chain_to_json(const struct chain *chain, const struct lexicon *lexicon, json_t *object)
 {
     json_t *present = json_array(), *absent = json_array();
     for (int i = 0; i < chain->count; i++)
         json_array_append_new(chain->statements[i].present ? present : absent,
-                              json_string(vocabulary->terms[chain->statements[i].term].name));
-    g_autofree char *text = chain_text(chain, vocabulary);
+                              json_string(lexicon->terms[chain->statements[i].term].name));
+    g_autofree char *text = chain_text(chain, lexicon);
     json_object_set_new(object, "prediction",
                         chain->diagnosis < 0 ? json_null()
-                                             : json_string(vocabulary->classes[chain->diagnosis]));
+                                             : json_string(lexicon->classes[chain->diagnosis]));
     json_object_set_new(object, "present", present);
     json_object_set_new(object, "absent", absent);
     json_object_set_new(object, "text", json_string(text));
 }
 
-static bool append_names(struct chain *chain, const struct vocabulary *vocabulary,
-                         const json_t *object, bool present, GError **error)
+static bool append_names(struct chain *chain, const struct lexicon *lexicon, const json_t *object,
+                         bool present, GError **error)
 {
     const char *key = present ? "present" : "absent";
     const json_t *names = json_object_get(object, key);
@@ -107,7 +106,7 @@ static bool append_names(struct chain *chain, const struct vocabulary *vocabular
         return error_input(error, "\"%s\" must be a list of concepts", key);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        int term = vocabulary_need(vocabulary, name ? name : "", error);
+        int term = lexicon_need(lexicon, name ? name : "", error);
         if (term < 0)
             return false;
         chain_append(chain, term, present);
@@ -115,13 +114,13 @@ static bool append_names(struct chain *chain, const struct vocabulary *vocabular
     return true;
 }
 
-bool chain_from_json(struct chain *chain, const struct vocabulary *vocabulary, const json_t *object,
+bool chain_from_json(struct chain *chain, const struct lexicon *lexicon, const json_t *object,
                      GError **error)
 {
     const char *name = json_string_value(json_object_get(object, "prediction"));
-    chain->diagnosis = name ? vocabulary_find_class(vocabulary, name) : -1;
+    chain->diagnosis = name ? lexicon_find_class(lexicon, name) : -1;
     if (name && chain->diagnosis < 0)
-        return error_unknown(error, "class", name, (const char *const *)vocabulary->classes);
-    return append_names(chain, vocabulary, object, true, error) &&
-           append_names(chain, vocabulary, object, false, error);
+        return error_unknown(error, "class", name, (const char *const *)lexicon->classes);
+    return append_names(chain, lexicon, object, true, error) &&
+           append_names(chain, lexicon, object, false, error);
 }

@@ -2,10 +2,10 @@
 #ifndef WORKERS_EXPLAIN_CHAIN_H
 #define WORKERS_EXPLAIN_CHAIN_H
 
-#include "workers/explain/vocabulary.h"
+#include "workers/explain/lexicon.h"
 
 struct statement {
-    int16_t term; /* an index into the vocabulary */
+    int16_t term; /* an index into the lexicon */
     bool present;
 };
 
@@ -25,18 +25,17 @@ typedef struct chain Chain;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Chain, chain_clear)
 
 /* Fills a row of findings with what the chain says and what follows from that within groups. */
-void chain_findings(const struct chain *chain, const struct vocabulary *vocabulary,
-                    int8_t *findings);
+void chain_findings(const struct chain *chain, const struct lexicon *lexicon, int8_t *findings);
 
 /* The three-part text, for the caller to free:
  * "Present: a; b. Absent: c. Diagnosis: d." An empty part reads "nothing of note". */
-char *chain_text(const struct chain *chain, const struct vocabulary *vocabulary);
+char *chain_text(const struct chain *chain, const struct lexicon *lexicon);
 
 /* Sets the keys `prediction`, `present`, `absent` and `text` of `object`. */
-void chain_to_json(const struct chain *chain, const struct vocabulary *vocabulary, json_t *object);
+void chain_to_json(const struct chain *chain, const struct lexicon *lexicon, json_t *object);
 
 /* Fills an empty chain from those keys. The caller clears it, also after a failure. */
-bool chain_from_json(struct chain *chain, const struct vocabulary *vocabulary, const json_t *object,
+bool chain_from_json(struct chain *chain, const struct lexicon *lexicon, const json_t *object,
                      GError **error);
 
 #endif

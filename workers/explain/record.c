@@ -63,9 +63,9 @@ const struct chain *record_chain(const struct record *record, size_t index,
 static json_t *names_with(const struct cases *cases, size_t index, enum finding finding)
 {
     json_t *names = json_array();
-    for (int term = 0; term < cases->vocabulary->count; term++)
+    for (int term = 0; term < cases->lexicon->count; term++)
         if (cases_findings(cases, index)[term] == finding)
-            json_array_append_new(names, json_string(cases->vocabulary->terms[term].name));
+            json_array_append_new(names, json_string(cases->lexicon->terms[term].name));
     return names;
 }
 
@@ -79,7 +79,7 @@ static json_t *chains_to_json(const struct record *record, size_t index)
             if (!chain)
                 continue;
             json_t *object = json_object();
-            chain_to_json(chain, record->cases->vocabulary, object);
+            chain_to_json(chain, record->cases->lexicon, object);
             json_object_set_new(methods, chain_method_names[method], object);
         }
         if (json_object_size(methods))
@@ -92,13 +92,13 @@ static json_t *case_to_json(const struct record *record, size_t index)
 {
     const struct cases *cases = record->cases;
     const struct case_entry *entry = &cases->entries[index];
-    const char *label = entry->label < 0 ? NULL : cases->vocabulary->classes[entry->label];
+    const char *label = entry->label < 0 ? NULL : cases->lexicon->classes[entry->label];
     json_t *line = json_pack("{ss ss ss?}", "id", entry->id, "split",
                              dataset_part_names[entry->split], "label", label);
     enum chain_source source =
         record_chain(record, index, CHAIN_PREDICTED, CHAIN_NERD) ? CHAIN_PREDICTED : CHAIN_TRUTH;
     const struct chain *chain = record_chain(record, index, source, CHAIN_NERD);
-    chain_to_json(chain ? chain : &(struct chain){.diagnosis = -1}, cases->vocabulary, line);
+    chain_to_json(chain ? chain : &(struct chain){.diagnosis = -1}, cases->lexicon, line);
     json_object_set_new(line, "facts", json_string(chain_source_names[source]));
     json_t *image = entry->image ? json_string(entry->image) : NULL;
     json_object_set_new(line, "image", image ? image : json_null());
@@ -133,7 +133,7 @@ bool record_write(const struct record *record, const char *folder, GError **erro
 
     g_autoptr(json_t) summary = json_pack("{si}", "version", RECORD_VERSION);
     json_object_update(summary, record->about);
-    json_object_update_new(summary, vocabulary_to_json(record->cases->vocabulary));
+    json_object_update_new(summary, lexicon_to_json(record->cases->lexicon));
     append_line(g_string_truncate(text, 0), summary, JSON_INDENT(1));
     g_autofree char *path = g_build_filename(folder, RECORD_SUMMARY, NULL);
     return file_write(path, text->str, text->len, error);
@@ -154,25 +154,25 @@ static struct record *read_summary(const char *path, GError **error)
     if (!text)
         return NULL;
     g_autoptr(json_t) about = parse(text, error);
-    g_autoptr(Vocabulary) vocabulary = NULL;
+    g_autoptr(Lexicon) lexicon = NULL;
     if (about && json_integer_value(json_object_get(about, "version")) != RECORD_VERSION)
         error_input(error, "not version %d of the format; run `groundwork explain` again",
                     RECORD_VERSION);
     else if (about)
-        vocabulary = vocabulary_from_json(about, error);
-    if (!vocabulary) {
+        lexicon = lexicon_from_json(about, error);
+    if (!lexicon) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }
-    return record_create(cases_create(vocabulary), g_steal_pointer(&about));
+    return record_create(cases_create(lexicon), g_steal_pointer(&about));
 }
 
-static bool mark(const struct vocabulary *vocabulary, const json_t *names, enum finding finding,
+static bool mark(const struct lexicon *lexicon, const json_t *names, enum finding finding,
                  int8_t *findings, GError **error)
 {
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        int term = vocabulary_need(vocabulary, name ? name : "", error);
+        int term = lexicon_need(lexicon, name ? name : "", error);
         if (term < 0)
             return false;
         findings[term] = (int8_t)finding;
@@ -182,20 +182,20 @@ static bool mark(const struct vocabulary *vocabulary, const json_t *names, enum 
 
 static bool read_case(struct cases *cases, const json_t *line, GError **error)
 {
-    const struct vocabulary *vocabulary = cases->vocabulary;
+    const struct lexicon *lexicon = cases->lexicon;
     const char *id = json_string_value(json_object_get(line, "id"));
     const char *split = json_string_value(json_object_get(line, "split"));
     const char *name = json_string_value(json_object_get(line, "label"));
     int part = split ? words_find(dataset_part_names, split) : -1;
     if (!id || part < 0)
         return error_input(error, "a case needs an \"id\" and a \"split\": train, val or test");
-    int label = name ? vocabulary_find_class(vocabulary, name) : -1;
+    int label = name ? lexicon_find_class(lexicon, name) : -1;
     if (name && label < 0)
-        return error_unknown(error, "class", name, (const char *const *)vocabulary->classes);
+        return error_unknown(error, "class", name, (const char *const *)lexicon->classes);
     int8_t *findings =
         cases_add(cases, id, json_string_value(json_object_get(line, "image")), part, label);
-    return mark(vocabulary, json_object_get(line, "concepts"), FINDING_PRESENT, findings, error) &&
-           mark(vocabulary, json_object_get(line, "unknown"), FINDING_UNKNOWN, findings, error);
+    return mark(lexicon, json_object_get(line, "concepts"), FINDING_PRESENT, findings, error) &&
+           mark(lexicon, json_object_get(line, "unknown"), FINDING_UNKNOWN, findings, error);
 }
 
 /* Reads the chains of the last case into columns with `room` for all the file's lines. */
@@ -207,7 +207,7 @@ static bool read_chains(struct record *record, const json_t *sources, size_t roo
             const json_t *object = json_object_get(methods, chain_method_names[method]);
             if (object &&
                 !chain_from_json(column_of(record, source, method, room) + record->cases->count - 1,
-                                 record->cases->vocabulary, object, error))
+                                 record->cases->lexicon, object, error))
                 return false;
         }
     }

@@ -1,16 +1,16 @@
 /* The words of an explanation: concepts, which a case has or lacks, and the classes.
  *
- * A vocabulary is reference-counted, and must not change once it is shared.
+ * A lexicon is reference-counted, and must not change once it is shared.
  */
-#ifndef WORKERS_EXPLAIN_VOCABULARY_H
-#define WORKERS_EXPLAIN_VOCABULARY_H
+#ifndef WORKERS_EXPLAIN_LEXICON_H
+#define WORKERS_EXPLAIN_LEXICON_H
 
 #include <stdint.h>
 
 #include "base/error.h"
 #include "base/json.h"
 
-enum { VOCABULARY_MAX_CONCEPTS = 1024, VOCABULARY_MAX_CLASSES = 256 };
+enum { LEXICON_MAX_CONCEPTS = 1024, LEXICON_MAX_CLASSES = 256 };
 
 /* What is known of a concept in a case. Rows of these are stored as int8_t. */
 enum finding { FINDING_UNKNOWN = -1, FINDING_ABSENT = 0, FINDING_PRESENT = 1 };
@@ -25,7 +25,7 @@ struct term {
     int first, size;
 };
 
-struct vocabulary {
+struct lexicon {
     struct term *terms;
     int count;
     char **classes; /* NULL-terminated */
@@ -34,26 +34,26 @@ struct vocabulary {
 };
 
 /* Copies `classes`. */
-struct vocabulary *vocabulary_create(const char *const *classes, int positive);
-struct vocabulary *vocabulary_ref(const struct vocabulary *vocabulary);
-void vocabulary_unref(struct vocabulary *vocabulary); /* accepts NULL */
+struct lexicon *lexicon_create(const char *const *classes, int positive);
+struct lexicon *lexicon_ref(const struct lexicon *lexicon);
+void lexicon_unref(struct lexicon *lexicon); /* accepts NULL */
 
-typedef struct vocabulary Vocabulary;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_unref)
+typedef struct lexicon Lexicon;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_unref)
 
 /* Copies its arguments. A concept with the `group` of the one before joins that group. */
-void vocabulary_add(struct vocabulary *vocabulary, const char *name, const char *phrase,
-                    const char *group, const char *category);
+void lexicon_add(struct lexicon *lexicon, const char *name, const char *phrase, const char *group,
+                 const char *category);
 
 /* Each returns an index, or -1. An exact match wins; otherwise letter case is ignored. */
-int vocabulary_find(const struct vocabulary *vocabulary, const char *name);
-int vocabulary_find_class(const struct vocabulary *vocabulary, const char *name);
+int lexicon_find(const struct lexicon *lexicon, const char *name);
+int lexicon_find_class(const struct lexicon *lexicon, const char *name);
 
-/* The same as vocabulary_find, but an unknown name is bad input, with a suggestion. */
-int vocabulary_need(const struct vocabulary *vocabulary, const char *name, GError **error);
+/* The same as lexicon_find, but an unknown name is bad input, with a suggestion. */
+int lexicon_need(const struct lexicon *lexicon, const char *name, GError **error);
 
 /* An object with the keys `classes`, `positive` and `concepts`. */
-json_t *vocabulary_to_json(const struct vocabulary *vocabulary);
-struct vocabulary *vocabulary_from_json(const json_t *tree, GError **error);
+json_t *lexicon_to_json(const struct lexicon *lexicon);
+struct lexicon *lexicon_from_json(const json_t *tree, GError **error);
 
 #endif
