@@ -13,4 +13,7 @@ static inline int words_find(const char *const *words, const char *word)
     return -1;
 }
 
+/* The index of the word that `word` is most likely a misspelling of, or -1 if none is near. */
+int words_nearest(const char *const *words, const char *word);
+
 #endif

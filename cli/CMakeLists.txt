@@ -1,6 +1,6 @@
 # Each commands/NAME.c defines `command_NAME`; the table of commands is made from the file names.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
-file(GLOB shared CONFIGURE_DEPENDS *.c)
+file(GLOB shared CONFIGURE_DEPENDS *.c help/*.c doctor/*.c init/*.c)
 set(table "")
 foreach(file ${commands})
   cmake_path(GET file STEM name)

@@ -55,21 +55,30 @@ static bool plan_drill(struct campaign *campaign, const json_t *drill, GError **
     return drill_plan(drill, campaign->graph, error);
 }
 
-struct campaign *campaign_load(const char *path, char *const *overrides, bool runs_here,
-                               GError **error)
+struct campaign *campaign_plan(struct job *job, bool runs_here, GError **error)
 {
-
     g_autoptr(Campaign) campaign = g_new0(struct campaign, 1);
     campaign->graph = graph_create();
-
-    if (!(campaign->job = job_load(path, overrides, &campaign_vocabulary, error)))
-        return NULL;
+    campaign->job = job;
     g_autoptr(json_t) run = job_fixed(campaign->job, "run");
     g_autoptr(json_t) drill = job_fixed(campaign->job, "drill");
     bool planned = settings_load(run_settings, run, &campaign->options, error) &&
                    (json_object_size(drill) > 0 ? plan_drill(campaign, drill, error)
                                                 : plan_study(campaign, runs_here, error));
     return planned ? g_steal_pointer(&campaign) : NULL;
+}
+
+struct campaign *campaign_load(const char *path, char *const *overrides, bool runs_here,
+                               GError **error)
+{
+    struct job *job = job_load(path, overrides, &campaign_vocabulary, error);
+    return job ? campaign_plan(job, runs_here, error) : NULL;
+}
+
+struct job *campaign_blank_job(void)
+{
+    static const char text[] = "include: []";
+    return job_parse(text, strlen(text), "", NULL, NULL, &campaign_vocabulary, NULL);
 }
 
 void campaign_destroy(struct campaign *campaign)

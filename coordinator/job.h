@@ -64,6 +64,10 @@ void job_destroy(struct job *job); /* accepts NULL */
 typedef struct job Job;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_destroy)
 
+/* The key that `name` stands for, or NULL. Besides its full name, an axis answers to its singular
+ * and a nested setting to its own name. */
+const struct job_key *job_find_key(const struct job *job, const char *name);
+
 /* Returns a new flat object of the given settings of the fixed and list sections called `section`.
  */
 json_t *job_fixed(const struct job *job, const char *section);

@@ -6,6 +6,7 @@
 
 #include "base/cores.h"
 #include "base/file.h"
+#include "base/words.h"
 #include "coordinator/hosts.h"
 #include "proto/process.h"
 
@@ -42,11 +43,12 @@ static bool choose_launcher(const struct launch_options *options, enum launcher 
     *launcher = options->hostfile ? LAUNCH_MPIRUN : is_in_allocation() ? LAUNCH_SRUN : LAUNCH_LOCAL;
     if (!options->launcher)
         return true;
-    for (*launcher = LAUNCH_LOCAL; launcher_names[*launcher]; (*launcher)++)
-        if (strcmp(launcher_names[*launcher], options->launcher) == 0)
-            return (*launcher == LAUNCH_MPIRUN) == (options->hostfile != NULL) ||
-                   error_input(error, "--hostfile and --launcher mpirun go together");
-    return error_unknown(error, "launcher", options->launcher, launcher_names);
+    int index = words_find(launcher_names, options->launcher);
+    if (index < 0)
+        return error_unknown(error, "launcher", options->launcher, launcher_names);
+    *launcher = (enum launcher)index;
+    return (*launcher == LAUNCH_MPIRUN) == (options->hostfile != NULL) ||
+           error_input(error, "--hostfile and --launcher mpirun go together");
 }
 
 static GArray *find_hosts(enum launcher launcher, const char *hostfile, GError **error)

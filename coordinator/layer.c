@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/words.h"
+
 #define DATA_VARIABLE "GROUNDWORK_DATA"
 
 static bool is_plural_of(const char *plural, const char *word)
@@ -9,8 +11,7 @@ static bool is_plural_of(const char *plural, const char *word)
     return g_str_has_prefix(plural, word) && strcmp(plural + strlen(word), "s") == 0;
 }
 
-/* Besides its full name, an axis answers to its singular and a nested setting to its own name. */
-static const struct job_key *find_key(const struct job *job, const char *name)
+const struct job_key *job_find_key(const struct job *job, const char *name)
 {
     const struct job_key *found = NULL;
     int matches = 0;
@@ -34,7 +35,18 @@ static bool is_section(const struct job *job, const char *name)
     return false;
 }
 
-/* Suggests only among the keys that could stand where `name` does. */
+/* The key, under any heading, whose own name is nearest to the last part of `name`, or NULL. */
+static const struct job_key *key_elsewhere(const struct job *job, const char *name)
+{
+    g_autofree const char **names = g_new0(const char *, job->key_count + 1);
+    for (size_t i = 0; i < job->key_count; i++)
+        names[i] = job->keys[i].setting->name;
+    const char *dot = strrchr(name, '.');
+    int nearest = words_nearest(names, dot ? dot + 1 : name);
+    return nearest < 0 ? NULL : &job->keys[nearest];
+}
+
+/* Suggests first among the keys that could stand where `name` does. */
 static bool refuse_key(const struct layer_reader *reader, const char *name, GError **error)
 {
     const struct job *job = reader->job;
@@ -48,6 +60,11 @@ static bool refuse_key(const struct layer_reader *reader, const char *name, GErr
     }
     for (const char *const *word = reader->reserved; *word && !prefix; word++)
         g_ptr_array_add(known, (void *)*word);
+    const struct job_key *other = key_elsewhere(job, name);
+    bool near = known->len > 0 && words_nearest((const char *const *)known->pdata, name) >= 0;
+    if (other && (!near || g_str_equal(other->setting->name, name + prefix)))
+        return error_input(error, "unknown key '%s'; did you mean '%s'%s?", name, other->name,
+                           other->section->nested || !prefix ? "" : ", under no heading");
     if (known->len == 0)
         return error_input(error, "unknown key '%s'", name);
     return error_unknown(error, "key", name, (const char *const *)known->pdata);
@@ -146,7 +163,7 @@ static bool read_values(const struct layer_reader *reader, const struct job_key 
 static bool read_key(const struct layer_reader *reader, const char *name, json_t *written,
                      json_t *layer, GError **error)
 {
-    const struct job_key *key = find_key(reader->job, name);
+    const struct job_key *key = job_find_key(reader->job, name);
     if (!key)
         refuse_key(reader, name, error);
     else if (json_object_get(layer, key->name))
@@ -193,7 +210,7 @@ json_t *layer_read(const struct layer_reader *reader, json_t *mapping, GError **
             continue;
         /* "model: auto" sets the axis `models`, and "model: {...}" the section. */
         bool heading = is_section(reader->job, name) &&
-                       (json_is_object(written) || !find_key(reader->job, name) ||
+                       (json_is_object(written) || !job_find_key(reader->job, name) ||
                         (json_is_string(written) && json_string_length(written) == 0));
         if (!(heading ? read_section(reader, name, written, layer, error)
                       : read_key(reader, name, written, layer, error)))

@@ -1,6 +1,6 @@
 #include "coordinator/shipped.h"
 
-#include <string.h>
+#include "base/words.h"
 
 static const struct {
     const char *name;
@@ -10,14 +10,19 @@ static const struct {
     {NULL, NULL},
 };
 
+const char *const *shipped_names(void)
+{
+    static const char *names[G_N_ELEMENTS(jobs)];
+    for (size_t i = 0; jobs[i].name; i++)
+        names[i] = jobs[i].name;
+    return names;
+}
+
 const char *shipped_job(const char *name, GError **error)
 {
-    const char *names[G_N_ELEMENTS(jobs)] = {NULL};
-    for (size_t i = 0; jobs[i].name; i++) {
-        if (strcmp(jobs[i].name, name) == 0)
-            return (const char *)jobs[i].text;
-        names[i] = jobs[i].name;
-    }
-    error_unknown(error, "shipped job", name, names);
+    int index = words_find(shipped_names(), name);
+    if (index >= 0)
+        return (const char *)jobs[index].text;
+    error_unknown(error, "shipped job", name, shipped_names());
     return NULL;
 }

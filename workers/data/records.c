@@ -9,7 +9,9 @@
 #include <fcntl.h>
 #include <libdeflate.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "workers/data/parallel.h"
@@ -136,6 +138,13 @@ char *records_user_folder(void)
     return g_build_filename(g_get_user_cache_dir(), "groundwork", NULL);
 }
 
+/* For `groundwork cache`. The lock lasts as long as the file is open or mapped. */
+static void mark_in_use(const struct cache_file *file)
+{
+    flock(file->descriptor, LOCK_SH | LOCK_NB);
+    futimens(file->descriptor, NULL);
+}
+
 static bool open_files(struct cache *cache, const struct dataset *dataset, const char *folder,
                        GError **error)
 {
@@ -146,8 +155,10 @@ static bool open_files(struct cache *cache, const struct dataset *dataset, const
         return error_errno(error, ERROR_FAILED, folder);
     g_autofree char *stem =
         g_strdup_printf("%s/%s-%s", folder, dataset->family.text, cache->kind->name);
-    return open_file(&cache->data, stem, ".data", error) &&
-           open_file(&cache->sums, stem, ".sum", error);
+    if (!open_file(&cache->data, stem, ".data", error))
+        return false;
+    mark_in_use(&cache->data);
+    return open_file(&cache->sums, stem, ".sum", error);
 }
 
 static const void *map(const struct cache_file *file, size_t bytes, GError **error)
