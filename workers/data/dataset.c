@@ -47,6 +47,8 @@ static void append(struct dataset *dataset, struct dataset_entry entry)
 {
     if (entry.file)
         entry.file = g_string_chunk_insert(dataset->names, entry.file);
+    if (entry.name)
+        entry.name = g_string_chunk_insert(dataset->names, entry.name);
     g_array_append_val(dataset->entries, entry);
 }
 
@@ -169,6 +171,11 @@ bool dataset_has_images(const struct dataset *dataset)
 const char *dataset_file(const struct dataset *dataset, size_t image)
 {
     return dataset_entry(dataset, image)->file;
+}
+
+const char *dataset_name(const struct dataset *dataset, size_t image)
+{
+    return dataset_entry(dataset, image)->name;
 }
 
 const char *dataset_layout(const struct dataset *dataset)

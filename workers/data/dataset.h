@@ -52,6 +52,9 @@ bool dataset_need_images(const struct dataset *dataset, GError **error); /* or e
 /* The image's file, or NULL if it has none. */
 const char *dataset_file(const struct dataset *dataset, size_t image);
 
+/* What the publisher calls the case that the image shows, or NULL. */
+const char *dataset_name(const struct dataset *dataset, size_t image);
+
 /* For people: the name of the layout, and remarks on what was left out (NULL-terminated). */
 const char *dataset_layout(const struct dataset *dataset);
 const char *const *dataset_notes(const struct dataset *dataset);

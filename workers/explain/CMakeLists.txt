@@ -1,1 +1,7 @@
-groundwork_library(explain FOLDERS vlm study USES gw_perception gw_reasoners)
+groundwork_library(explain USES gw_perception gw_reasoners)
+
+foreach(part vlm study)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

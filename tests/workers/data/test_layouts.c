@@ -110,7 +110,6 @@ static void doubtful_tables_are_refused(void **state)
         {"f,v\na.png,1\nc.png,2\n", "'c.png' could be"},
         {"f,v\na.png,1\nA.PNG,2\n", "a.png is listed twice"},
         {"a.png,1\nb.png,2\n", "has no header"},
-        {"f,v\nq,1\nr,2\n", "no column names an image"},
         {"f,v\na.png,'1,250'\nb.png,900\n", "t.csv:2: v: '1,250' is not a plain number"},
         {"f;v\na.png;1.250\nb.png;900\n", "'1.250' is not a plain number"},
         {"f,v\na.png,3\nb.png,big\n", "'big' is not a plain number"},

@@ -14,12 +14,23 @@ static const char *const group_names[] = {
     "group", "groupid", "patient", "patientid", "subject", "subjectid", "caseid", "lesionid", NULL};
 static const char *const part_names[] = {"split", "partition", "subset", "set", NULL};
 
+static const char *const identifier_names[] = {"id",      "case",  "casenum", "caseid",   "name",
+                                               "imageid", "image", "file",    "filename", NULL};
+
 enum { ROLE_IMAGE, ROLE_GROUP, ROLE_PART, ROLES };
 
 const char *listing_image_folder(const struct dataset *dataset, const char *usual)
 {
     const char *given = description_text(dataset->description, "images");
     return given ? given : usual;
+}
+
+bool listing_find_images(const struct dataset *dataset, const char *usual,
+                         struct image_index **index, GError **error)
+{
+    const char *given = listing_image_folder(dataset, NULL);
+    *index = image_index_create(given ? given : usual, false, given ? error : NULL);
+    return *index || !given;
 }
 
 static unsigned images_named(const struct tabular *table, int column,
@@ -53,6 +64,11 @@ static int infer_image_column(const struct tabular *table, const struct image_in
     return best;
 }
 
+bool listing_names_images(const struct tabular *table, const struct image_index *index)
+{
+    return !tabular_rows(table) || infer_image_column(table, index) >= 0;
+}
+
 static int find_named(const struct tabular *table, const char *const *names)
 {
     for (; *names; names++) {
@@ -75,11 +91,25 @@ static int infer_part_column(const struct tabular *table)
     return -1;
 }
 
+static bool check_image_column(const struct tabular *table, int column,
+                               const struct image_index *index, GError **error)
+{
+    if (column < 0)
+        return error_input(error, "%s: no column names an image that is there",
+                           tabular_path(table));
+    const char *heading = tabular_name(table, column);
+    if (image_named_as_one(heading) || image_index_find(index, heading, NULL))
+        return error_input(error, "%s: has no header that is as wide as its rows; '%s' is an image",
+                           tabular_path(table), heading);
+    return true;
+}
+
 static bool find_roles(struct dataset *dataset, const struct tabular *table,
                        const struct image_index *index, int roles[ROLES], GError **error)
 {
     static const char *const keys[ROLES] = {"image_column", "group", "split"};
-    roles[ROLE_IMAGE] = infer_image_column(table, index);
+    roles[ROLE_IMAGE] =
+        index ? infer_image_column(table, index) : find_named(table, identifier_names);
     roles[ROLE_GROUP] = find_named(table, group_names);
     roles[ROLE_PART] = infer_part_column(table);
     for (int role = 0; role < ROLES; role++) {
@@ -89,13 +119,8 @@ static bool find_roles(struct dataset *dataset, const struct tabular *table,
         else if (name && (roles[role] = tabular_need(table, name, error)) < 0)
             return false;
     }
-    if (roles[ROLE_IMAGE] < 0)
-        return error_input(error, "%s: no column names an image that is there",
-                           tabular_path(table));
-    const char *heading = tabular_name(table, roles[ROLE_IMAGE]);
-    if (image_named_as_one(heading) || image_index_find(index, heading, NULL))
-        return error_input(error, "%s: has no header that is as wide as its rows; '%s' is an image",
-                           tabular_path(table), heading);
+    if (index && !check_image_column(table, roles[ROLE_IMAGE], index, error))
+        return false;
     if (roles[ROLE_GROUP] >= 0)
         dataset->grouping =
             g_string_chunk_insert(dataset->names, tabular_name(table, roles[ROLE_GROUP]));
@@ -115,8 +140,8 @@ static bool add_row(struct dataset *dataset, const struct tabular *table, size_t
                     struct image_index *index, const int roles[ROLES], GError **error)
 {
     struct dataset_entry entry = {
-        .file = image_index_claim(index, tabular_cell(table, row, roles[ROLE_IMAGE]), error)};
-    if (!entry.file)
+        .name = roles[ROLE_IMAGE] >= 0 ? tabular_cell(table, row, roles[ROLE_IMAGE]) : NULL};
+    if (index && !(entry.file = image_index_claim(index, entry.name, error)))
         return tabular_blame(table, row, -1, error);
     if (roles[ROLE_GROUP] >= 0)
         entry.group = group_named(dataset, tabular_cell(table, row, roles[ROLE_GROUP]));
@@ -135,7 +160,8 @@ bool listing_add_entries(struct dataset *dataset, struct tabular *table, struct 
 {
     int roles[ROLES];
     if (!tabular_rows(table))
-        return error_input(error, "%s: lists no images", tabular_path(table));
+        return error_input(error, "%s: lists no %s", tabular_path(table),
+                           index ? "images" : "cases");
     if (!find_roles(dataset, table, index, roles, error))
         return false;
     for (size_t row = 0; row < tabular_rows(table); row++)

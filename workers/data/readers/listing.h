@@ -1,4 +1,5 @@
-/* A table with a row for each image: its file, perhaps its group and part, and its concepts. */
+/* A table with a row for each image: its file, perhaps its group and part, and its concepts.
+ * With a NULL index the rows are cases without images. */
 #ifndef WORKERS_DATA_READERS_LISTING_H
 #define WORKERS_DATA_READERS_LISTING_H
 
@@ -17,5 +18,13 @@ bool listing_load(struct dataset *dataset, struct tabular *table, struct image_i
 
 /* The folder that the description names for the images, or else `usual`. */
 const char *listing_image_folder(const struct dataset *dataset, const char *usual);
+
+/* Indexes the images in that folder. *index is NULL if there are none, which is bad input only if
+ * the description names the folder. */
+bool listing_find_images(const struct dataset *dataset, const char *usual,
+                         struct image_index **index, GError **error);
+
+/* Whether some column is meant to name images. */
+bool listing_names_images(const struct tabular *table, const struct image_index *index);
 
 #endif

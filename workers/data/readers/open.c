@@ -10,8 +10,9 @@
 
 /* The first to recognise a path reads it, so the general layouts come last. */
 static const struct reader *const readers[] = {
-    &reader_rendered, &reader_clevr,    &reader_clevr_hans, &reader_ham10000, &reader_dsprites,
-    &reader_shapes3d, &reader_clevrtex, &reader_coco,       &reader_table,    &reader_class_folders,
+    &reader_rendered, &reader_clevr,   &reader_clevr_hans, &reader_ham10000,
+    &reader_derm7pt,  &reader_skincon, &reader_dsprites,   &reader_shapes3d,
+    &reader_clevrtex, &reader_coco,    &reader_table,      &reader_class_folders,
 };
 
 static const struct reader *find_reader(const char *path, GError **error)

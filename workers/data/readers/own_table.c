@@ -1,4 +1,4 @@
-/* A user's images with a CSV file of whole-image concepts. */
+/* A user's CSV file of whole-image concepts, with images or without. */
 #include "workers/data/readers/listing.h"
 #include "workers/data/words.h"
 
@@ -23,14 +23,21 @@ static bool load(struct dataset *dataset, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(Tabular) table =
         tabular_read(path, description_text(dataset->description, "encoding"), error);
-    g_autoptr(ImageIndex) index =
-        table ? image_index_create(listing_image_folder(dataset, folder), false, error) : NULL;
-    return index && listing_load(dataset, table, index, true, error);
+    g_autoptr(ImageIndex) index = NULL;
+    if (!table || !listing_find_images(dataset, folder, &index, error))
+        return false;
+    if (index && (description_text(dataset->description, "image_column") ||
+                  listing_names_images(table, index)))
+        return listing_load(dataset, table, index, true, error);
+    dataset->layout = "a table of concepts";
+    if (index)
+        dataset_note(dataset, "no column names an image that is there");
+    return listing_load(dataset, table, NULL, false, error);
 }
 
 const struct reader reader_table = {
     .layout = "images with a table",
-    .expected = "a CSV file, or a folder with one, that has a column of image names",
+    .expected = "a CSV file, or a folder with one, with a row for each image or case",
     .recognises = recognises,
     .load = load,
 };

@@ -14,6 +14,7 @@ struct dataset_entry {
     uint64_t digest;  /* of image and annotation, which dataset_open makes if it is 0 */
     enum dataset_part part;
     bool has_objects; /* whether its objects are annotated */
+    const char *name; /* the publisher's identifier, or NULL */
 };
 
 struct dataset {
@@ -48,12 +49,12 @@ struct reader {
 };
 
 extern const struct reader reader_rendered, reader_clevr, reader_clevr_hans, reader_clevrtex,
-    reader_dsprites, reader_shapes3d, reader_ham10000, reader_coco, reader_table,
-    reader_class_folders;
+    reader_dsprites, reader_shapes3d, reader_ham10000, reader_derm7pt, reader_skincon, reader_coco,
+    reader_table, reader_class_folders;
 
 struct dataset *dataset_create(const struct reader *reader, const char *path);
 
-/* Appends an entry, copying its file's name. The first file gives the data set its size. */
+/* Appends an entry, copying its texts. The first file gives the data set its size. */
 bool dataset_add(struct dataset *dataset, struct dataset_entry entry, GError **error);
 
 void dataset_note(struct dataset *dataset, const char *format, ...) G_GNUC_PRINTF(2, 3);
