@@ -1,6 +1,8 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 char *file_read(const char *path, size_t limit, size_t *size, GError **error)
@@ -28,4 +30,17 @@ bool file_write(const char *path, const void *bytes, size_t size, GError **error
     return g_file_set_contents_full(path, bytes, (gssize)size,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0666, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+bool file_remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return !g_file_test(folder, G_FILE_TEST_EXISTS);
 }

@@ -12,6 +12,9 @@ char *file_read(const char *path, size_t limit, size_t *size, GError **error);
  * new one, never a mixture. */
 bool file_write(const char *path, const void *bytes, size_t size, GError **error);
 
+/* Removes as much of a folder as it can, following no link, and returns whether it is gone. */
+bool file_remove_tree(const char *folder);
+
 /* The path of `name` in the running program's folder, for the caller to free. */
 char *file_beside_program(const char *name);
 

@@ -19,3 +19,23 @@ function(groundwork_library name)
   endforeach()
   set_property(GLOBAL APPEND PROPERTY GROUNDWORK_LIBRARIES gw_${name})
 endfunction()
+
+# groundwork_bytes(VARIABLE FILE) gives a file's bytes and a NUL, to initialise an array of unsigned
+# char. The build is configured again when the file changes.
+function(groundwork_bytes variable file)
+  cmake_path(ABSOLUTE_PATH file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  set(${variable} "${bytes}0" PARENT_SCOPE)
+endfunction()
+
+# groundwork_embed(TARGET FILE...) writes those of each file to NAME.inc, for the target to include.
+function(groundwork_embed target)
+  foreach(file ${ARGN})
+    cmake_path(GET file FILENAME name)
+    groundwork_bytes(bytes ${file})
+    file(CONFIGURE OUTPUT ${name}.inc CONTENT "${bytes}\n")
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

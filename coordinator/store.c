@@ -1,7 +1,6 @@
 #include "coordinator/store.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -80,14 +79,7 @@ char *store_result(const struct store *store, const char *id)
     return g_file_test(file, G_FILE_TEST_EXISTS) ? json_dumps(result, JSON_COMPACT) : NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    remove(path);
-    return 0;
-}
-
 void store_discard(const char *work)
 {
-    nftw(work, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    file_remove_tree(work);
 }

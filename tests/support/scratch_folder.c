@@ -1,7 +1,8 @@
 #include "tests/support/scratch_folder.h"
 
-#include <ftw.h>
 #include <stdio.h>
+
+#include "base/file.h"
 
 static GStringChunk *paths;
 
@@ -12,17 +13,11 @@ int scratch_folder_create(void **state)
     return !*state;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *walk)
-{
-    return remove(path);
-}
-
 int scratch_folder_remove(void **state)
 {
     g_autofree char *folder = *state;
     g_string_chunk_free(paths);
-    return nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return !file_remove_tree(folder);
 }
 
 const char *scratch_folder_path(void **state, const char *name)

@@ -1,0 +1,15 @@
+/* Rules with which a first job on a data set can run. */
+#ifndef CLI_INIT_PROPOSAL_H
+#define CLI_INIT_PROPOSAL_H
+
+#include "workers/data/study.h"
+
+/* Returns an object from names to rules, each with examples enough in every fold. They are about
+ * the concepts that the study hides, and then having none is bad input; or if it hides none, a
+ * few about what it shows. `truth` holds the data set's annotations. */
+json_t *proposal_rules(const struct study *study, const struct facts *truth, GError **error);
+
+/* Whether the study keeps a concept from perception and the reasoners. */
+bool proposal_is_target(const struct study *study, const struct schema_concept *entry);
+
+#endif

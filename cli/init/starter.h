@@ -1,0 +1,16 @@
+/* The text of a first job file for a data set, with comments that say what to change. */
+#ifndef CLI_INIT_STARTER_H
+#define CLI_INIT_STARTER_H
+
+#include "workers/data/study.h"
+
+struct starter {
+    const struct study *study;
+    const char *data; /* the path, as the job file is to give it */
+    json_t *rules;    /* from names to rules */
+};
+
+/* Returns YAML for the caller to free. */
+char *starter_text(const struct starter *starter);
+
+#endif
