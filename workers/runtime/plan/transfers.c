@@ -1,4 +1,5 @@
-/* The transfer of a point's model to another data set: as it is, with new heads, or fine-tuned. */
+/* The transfer of a point's model to another data set: as it is, with new heads, or fine-tuned.
+ * A model trained on that data alone is the control, which shows what the source was worth. */
 #include <string.h>
 
 #include "proto/tree.h"
@@ -7,14 +8,14 @@
 #include "workers/runtime/plan/draft.h"
 #include "workers/runtime/tasks/projection.h"
 
-enum stage { STAGE_ZERO_SHOT, STAGE_PROBE, STAGE_FINE_TUNE };
+enum stage { STAGE_ZERO_SHOT, STAGE_PROBE, STAGE_FINE_TUNE, STAGE_SCRATCH };
 
-static const char *const stage_names[] = {"zero_shot", "probe", "fine_tune", NULL};
+static const char *const stage_names[] = {"zero_shot", "probe", "fine_tune", "scratch", NULL};
 
 struct transfer_options {
     const char *to, *labels;
     enum stage stage;
-    int tuning_steps, target_pool, target_held_out, target_folds;
+    int probe_steps, tuning_steps, target_pool, target_held_out, target_folds;
 };
 
 #define OPTION(field, type) #field, type, offsetof(struct transfer_options, field)
@@ -23,7 +24,8 @@ const struct setting planner_transfer_settings[] = {
     {OPTION(to, SETTING_TEXT), "", .help = "the target data"},
     {OPTION(stage, SETTING_CHOICE), "zero_shot", "what is trained on it", .choices = stage_names},
     {OPTION(labels, SETTING_TEXT), "1%", .help = "the supervision level on the target"},
-    {OPTION(tuning_steps, SETTING_INT), "2000", "training steps on the target", 1, 1e9, NULL},
+    {OPTION(probe_steps, SETTING_INT), "1000", "training steps of `probe`", 1, 1e9, NULL},
+    {OPTION(tuning_steps, SETTING_INT), "2000", "those of `fine_tune` and `scratch`", 1, 1e9, NULL},
     {OPTION(target_pool, SETTING_INT), "0", "the target's `pool`", 0, 1e6, NULL},
     {OPTION(target_held_out, SETTING_INT), "0", "its `held_out`", 0, 1e6, NULL},
     {OPTION(target_folds, SETTING_INT), "0", "its `folds`", 0, 100, NULL},
@@ -64,19 +66,26 @@ static bool plan_zero_shot(const struct draft *draft, struct source *target, GEr
     return true;
 }
 
+/* How a stage's recipe differs from the source model's. A probe measures the frozen features, so
+ * it gets no help from unlabelled images. */
+static json_t *recipe_changes(const struct transfer_options *options)
+{
+    if (options->stage == STAGE_PROBE)
+        return json_pack("{si ss si ss}", "steps", options->probe_steps, "train_layers", "heads",
+                         "head_hidden", 0, "unlabelled", "ignore");
+    return json_pack("{si ss}", "steps", options->tuning_steps, "train_layers", "all");
+}
+
 static bool plan_tuning(const struct draft *draft, struct source *target,
                         const struct transfer_options *options, GError **error)
 {
     const json_t *given = json_object_get(draft->point, SECTION_TRANSFER);
     const struct observer *base = draft->observer;
     if (!base->model) {
-        error_input(error, "only a named model can be probed or fine-tuned, not 'auto'");
+        error_input(error, "only a named model can be trained on the target, not 'auto'");
         return draft_blame(draft, given, "stage");
     }
-    g_autoptr(json_t) changes = json_pack("{si ss}", "steps", options->tuning_steps, "train_layers",
-                                          options->stage == STAGE_PROBE ? "heads" : "all");
-    if (options->stage == STAGE_PROBE)
-        json_object_set_new(changes, "head_hidden", json_integer(0));
+    g_autoptr(json_t) changes = recipe_changes(options);
     const struct model_choice *model =
         choices_model(draft->planner->choices, base->model->settings, changes, "", error);
     g_autofree char *label =
@@ -84,10 +93,9 @@ static bool plan_tuning(const struct draft *draft, struct source *target,
                         tree_text(draft->cells, "target"));
     struct draft tuned = *draft;
     tuned.source = target;
-    if (!model ||
-        !(tuned.observer = draft_train(
-              &tuned, &(struct model_request){model, base, options->labels, base->device, label},
-              error)))
+    struct model_request request = {model, options->stage == STAGE_SCRATCH ? NULL : base,
+                                    options->labels, base->device, label};
+    if (!model || !(tuned.observer = draft_train(&tuned, &request, error)))
         return draft_blame(draft, given, model ? "labels" : "stage");
     return draft_score(&tuned, error);
 }
@@ -126,10 +134,12 @@ bool draft_transfer(const struct draft *draft, GError **error)
     g_autoptr(json_t) values = settings_dump(planner_transfer_settings, &options);
     json_object_set_new(cells, "target", json_string(target->name));
     json_object_set(cells, "stage", json_object_get(values, "stage"));
-    if (options.stage == STAGE_ZERO_SHOT) {
+    if (options.stage == STAGE_ZERO_SHOT)
         json_object_del(values, "labels");
+    if (options.stage != STAGE_PROBE)
+        json_object_del(values, "probe_steps");
+    if (options.stage == STAGE_ZERO_SHOT || options.stage == STAGE_PROBE)
         json_object_del(values, "tuning_steps");
-    }
     draft_add_swept_cells(&own, SECTION_TRANSFER, values);
     return options.stage == STAGE_ZERO_SHOT ? plan_zero_shot(&own, target, error)
                                             : plan_tuning(&own, target, &options, error);
