@@ -9,11 +9,14 @@ include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
 
 foreach(folder base logic proto workers/nn workers/data workers/backbones workers/perception
-               workers/reasoners workers/explain workers/report workers/runtime coordinator cli)
+               workers/reasoners workers/explain workers/report workers/runtime coordinator cli library)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -5,6 +5,9 @@ find_package(PkgConfig REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Once installed, they still find libraries that came from conda or from a cluster's modules.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 # groundwork_library(NAME [FOLDERS sub...] [USES target...] [PACKAGES pkg-config-name...])
 # makes the static library gw_NAME from the C files of this folder and of FOLDERS.
 function(groundwork_library name)

@@ -83,7 +83,7 @@ static void print_option(const GOptionEntry *option)
     g_autofree char *names =
         option->short_name ? g_strdup_printf("-%c, --%s", option->short_name, option->long_name)
                            : g_strconcat("--", option->long_name, NULL);
-    print_entry(names, option->arg_description, option->description);
+    print_entry(names, option->arg_description, option->description ? option->description : "");
 }
 
 static void print_command(const struct command *command)

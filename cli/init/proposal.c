@@ -7,13 +7,17 @@
 
 enum { MOST_TARGET_RULES = 8, MOST_EXAMPLE_RULES = 2, MOST_TRIES = 32 };
 
+/* F1 says little about a rule that holds of nearly every image. */
+#define TELLING_SHARE 0.6
+
 struct proposal {
     const struct study *study;
     const struct facts *truth;
     json_t *rules;
     size_t room;
     int tries;
-    GError *fault; /* why the first that failed did */
+    double most_share; /* of images that a rule may hold of */
+    GError *fault;     /* why the first that failed did */
 };
 
 bool proposal_is_target(const struct study *study, const struct schema_concept *entry)
@@ -32,6 +36,14 @@ static bool has_examples(const struct study *study, const struct rule *rule, GEr
     return true;
 }
 
+static bool is_telling(const struct proposal *proposal, const struct rule *rule)
+{
+    size_t count = 0, total = proposal->truth->scene_count;
+    for (size_t scene = 0; scene < total; scene++)
+        count += rule_holds(rule, proposal->truth, scene);
+    return (double)count <= proposal->most_share * (double)total;
+}
+
 /* `test` follows the concept's name: ="red", say. */
 static bool propose(struct proposal *proposal, const struct schema_concept *entry, const char *name,
                     const char *test)
@@ -44,7 +56,7 @@ static bool propose(struct proposal *proposal, const struct schema_concept *entr
     GError **fault = proposal->fault ? NULL : &proposal->fault;
     g_autoptr(Rule) rule = rule_parse(study_label_schema(proposal->study), text->str, fault);
     g_autofree char *plain = rule ? rule_to_text(rule) : NULL;
-    if (rule && has_examples(proposal->study, rule, fault))
+    if (rule && is_telling(proposal, rule) && has_examples(proposal->study, rule, fault))
         return json_object_set_new(proposal->rules, name, json_string(plain)) == 0;
     g_prefix_error(fault, "%s: ", plain ? plain : text->str);
     return false;
@@ -102,16 +114,26 @@ static void propose_for(struct proposal *proposal, const struct schema_concept *
                 break;
 }
 
+static void propose_all(struct proposal *proposal, bool targets, double most_share)
+{
+    const struct schema *schema = proposal->truth->schema;
+    proposal->most_share = most_share;
+    proposal->tries = 0;
+    for (int i = 0; i < schema->concept_count; i++)
+        if (proposal_is_target(proposal->study, &schema->concepts[i]) == targets)
+            propose_for(proposal, &schema->concepts[i], targets);
+}
+
 json_t *proposal_rules(const struct study *study, const struct facts *truth, GError **error)
 {
-    const struct schema *schema = truth->schema;
-    bool hides = study_schema(study)->concept_count < schema->concept_count;
+    bool hides = study_schema(study)->concept_count < truth->schema->concept_count;
     g_autoptr(json_t) rules = json_object();
     struct proposal proposal = {study, truth, rules,
                                 .room = hides ? MOST_TARGET_RULES : MOST_EXAMPLE_RULES};
-    for (int i = 0; i < schema->concept_count; i++)
-        if (!hides || proposal_is_target(study, &schema->concepts[i]))
-            propose_for(&proposal, &schema->concepts[i], hides);
+    if (!hides)
+        propose_all(&proposal, false, TELLING_SHARE);
+    if (json_object_size(rules) == 0)
+        propose_all(&proposal, hides, 1);
     g_autoptr(GError) fault = proposal.fault;
     if (!hides || json_object_size(rules) > 0)
         return g_steal_pointer(&rules);
