@@ -78,14 +78,15 @@ static char *stem_of(const struct writer *writer, const struct row *row)
     return g_string_free(stem, FALSE);
 }
 
-/* Returns the path of FOLDER/STEM.ENDING in the run folder, after making FOLDER. */
+/* Returns the path of FOLDER/STEM.ENDING in the run folder, after making FOLDER. An empty ending
+ * has no dot. */
 static char *path_in(const struct writer *writer, const char *folder, const char *stem,
                      const char *ending)
 {
     g_autofree char *parent = g_build_filename(writer->ledger->folder, folder, NULL);
     g_autofree char *plain = g_strcanon(g_strdup(ending), PLAIN_CHARACTERS, '_');
     mkdir(parent, 0777);
-    return g_strdup_printf("%s/%s.%s", parent, stem, plain);
+    return g_strdup_printf("%s/%s%s%s", parent, stem, *plain ? "." : "", plain);
 }
 
 /* There may be thousands, and the journal holds each, so they are not flushed one by one. */
@@ -116,12 +117,14 @@ static bool write_rule(struct writer *writer, const struct row *row, const json_
     return true;
 }
 
-/* A convenience, which a file system without links goes without. */
-static void link_model(const struct writer *writer, const struct row *row, const char *file)
+/* A convenience, which a file system without links goes without. With `file` NULL the link is to
+ * the task's whole output. */
+static void link_output(const struct writer *writer, const struct row *row, const char *folder,
+                        const char *file)
 {
     const struct ledger *ledger = writer->ledger;
     g_autofree char *stem = stem_of(writer, row);
-    g_autofree char *path = path_in(writer, "models", stem, strchr(file, '.') + 1);
+    g_autofree char *path = path_in(writer, folder, stem, file ? strchr(file, '.') + 1 : "");
     g_autofree char *target =
         store_path(ledger->store, ledger->graph->tasks[row->task]->id.text, file);
     size_t length = strlen(ledger->folder);
@@ -146,7 +149,10 @@ static bool write_row(struct writer *writer, const struct row *row, const json_t
         append_cell(g_string_append_c(writer->results, ','), value, '\n');
     }
     if (strchr(tree_text(result, "file"), '.'))
-        link_model(writer, row, tree_text(result, "file"));
+        link_output(writer, row, "models", tree_text(result, "file"));
+    const char *folder = tree_text(result, "folder");
+    if (*folder && folder[strspn(folder, G_CSET_a_2_z)] == '\0')
+        link_output(writer, row, folder, NULL);
     return !json_object_get(result, "summary") || write_rule(writer, row, result, error);
 }
 

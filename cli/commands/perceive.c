@@ -7,14 +7,19 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "logic/facts_text.h"
+#include "workers/perception/diagnostics/export.h"
 #include "workers/perception/perceiver.h"
 
-static char *format_name, *device_name, *threads_text;
-static gboolean doubtful;
+static char *format_name, *device_name, *threads_text, *npy_folder;
+static gboolean doubtful, mapped;
 
 static const GOptionEntry options[] = {
     {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "jsonl (default), prolog or csv", "FORMAT"},
     {"doubtful", 0, 0, G_OPTION_ARG_NONE, &doubtful, "Also print objects with presence under 0.5",
+     NULL},
+    {"npy", 0, 0, G_OPTION_ARG_FILENAME, &npy_folder,
+     "Also save probabilities and latents there, as .npy files", "DIR"},
+    {"umap", 0, 0, G_OPTION_ARG_NONE, &mapped, "With --npy, add a UMAP of each concept's latent",
      NULL},
     {"device", 0, 0, G_OPTION_ARG_STRING, &device_name, "cpu (default), cuda or auto", "DEVICE"},
     {"threads", 0, 0, G_OPTION_ARG_STRING, &threads_text, "Default: all cores", "N"},
@@ -26,6 +31,8 @@ struct printer {
     GString *text;
     size_t done, total;
     struct progress progress;
+    const struct insides *insides;
+    struct arrays *arrays; /* NULL without --npy */
 };
 
 static bool print(void *context, char *const *paths, const struct image_size *sizes,
@@ -35,6 +42,9 @@ static bool print(void *context, char *const *paths, const struct image_size *si
     for (size_t i = 0; i < facts->scene_count; i++) {
         struct facts_origin origin = {paths[i], sizes[i].width, sizes[i].height, printer->done++};
         facts_text_append(printer->text, printer->style, facts, i, origin);
+        if (printer->arrays)
+            arrays_add(printer->arrays,
+                       (struct arrays_scene){paths[i], facts, NULL, printer->insides, i});
     }
     progress_clear(&printer->progress);
     if (fwrite(printer->text->str, 1, printer->text->len, stdout) != printer->text->len)
@@ -54,11 +64,34 @@ static bool choose_format(enum facts_format *format, GError **error)
     return true;
 }
 
+static bool perceive_all(struct perceiver *perceiver, const GPtrArray *files,
+                         struct facts_style style, int threads, GError **error)
+{
+    const struct schema *schema = perceiver_schema(perceiver);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct printer printer = {.style = style,
+                              .text = text,
+                              .total = files->len,
+                              .progress = progress_start("perceiving")};
+    if (npy_folder && (!export_prepare(npy_folder, error) ||
+                       !(printer.insides = perceiver_look_inside(perceiver, 0, error))))
+        return false;
+    struct arrays_options wanted = {.doubtful = doubtful, .mapped = mapped, .threads = threads};
+    g_autoptr(Arrays) arrays = printer.arrays =
+        npy_folder ? arrays_create(npy_folder, schema, printer.insides, wanted) : NULL;
+    facts_text_begin(text, style, schema);
+    return perceiver_run_files(perceiver, (char **)files->pdata, files->len, print, &printer,
+                               error) &&
+           (!arrays || export_finish(npy_folder, arrays, error));
+}
+
 static bool run(char **operands, GError **error)
 {
     struct facts_style style = {.doubtful = doubtful};
     guint64 threads = cores_available();
     enum nn_device device;
+    if (mapped && !npy_folder)
+        return error_input(error, "--umap needs --npy DIR, where the maps go");
     if (!choose_format(&style.format, error) ||
         !option_whole("threads", threads_text, 1, 1024, &threads, error) ||
         !nn_device_choose(device_name ? device_name : "cpu", &device, error))
@@ -69,13 +102,7 @@ static bool run(char **operands, GError **error)
             return false;
     g_autoptr(Perceiver) perceiver =
         perceiver_open(operands[0], device, (int)MIN(threads, files->len), error);
-    if (!perceiver)
-        return false;
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct printer printer = {style, text, 0, files->len, progress_start("perceiving")};
-    facts_text_begin(text, style, perceiver_schema(perceiver));
-    return perceiver_run_files(perceiver, (char **)files->pdata, files->len, print, &printer,
-                               error);
+    return perceiver && perceive_all(perceiver, files, style, (int)threads, error);
 }
 
 const struct command command_perceive = {
@@ -83,7 +110,8 @@ const struct command command_perceive = {
     .operands = "MODEL IMAGE_OR_FOLDER...",
     .summary = "Print the objects and concepts that a model sees in images",
     .examples = "  groundwork perceive model.safetensors scene.png\n"
-                "  groundwork perceive model.safetensors photos/ --format prolog > facts.pl\n",
+                "  groundwork perceive model.safetensors photos/ --format prolog > facts.pl\n"
+                "  groundwork perceive model.safetensors photos/ --npy arrays --umap\n",
     .min_operands = 2,
     .max_operands = G_MAXINT,
     .options = options,

@@ -41,6 +41,9 @@ static bool describe(const struct campaign *campaign, GError **error)
     g_autoptr(json_t) about = json_pack("{ss so ss sO}", "build", kinds_build(), "job",
                                         tree_string(campaign->job->source), "scale",
                                         campaign->job->scale, "data", campaign->data);
+    g_autofree char *store = cache ? g_canonicalize_filename(cache, NULL) : NULL;
+    if (store)
+        json_object_set_new(about, "cache", tree_string(store));
     return folder_describe(folder, campaign->graph, about, error) &&
            tree_write(folder, "job.json", job, error);
 }

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/cores.h"
-#include "base/file.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -48,7 +47,6 @@ static void on_signal(int number)
 struct watcher {
     bool leads, catches_signals;
     struct progress progress;
-    GString *curve;
 };
 
 static bool on_progress(void *context, double share, double loss)
@@ -61,7 +59,6 @@ static bool on_progress(void *context, double share, double loss)
     }
     char note[32];
     g_snprintf(note, sizeof note, "loss %.3f", loss);
-    g_string_append_printf(watcher->curve, "%.6f,%.6g\n", share, loss);
     if (watcher->leads)
         progress_update(&watcher->progress, share, note);
     return !interrupted;
@@ -137,14 +134,13 @@ static bool print_scores(const struct train_request *request, const struct split
 static bool train(struct train_request request, const struct split *split, GError **error)
 {
     g_autofree char *checkpoint = g_strconcat(out, ".checkpoint", NULL);
-    g_autoptr(GString) curve = g_string_new("share,loss\n");
     struct watcher watcher = {.leads = !request.group || request.group->rank == 0,
-                              .progress = progress_start("training"),
-                              .curve = curve};
+                              .progress = progress_start("training")};
     request.images = split->pool;
     request.image_count = split->pool_count;
     request.labelled = split->labelled;
     request.checkpoint = checkpoint;
+    request.losses = losses_path;
     request.on_progress = on_progress;
     request.context = &watcher;
     if (watcher.leads)
@@ -164,8 +160,7 @@ static bool train(struct train_request request, const struct split *split, GErro
     signal(SIGTERM, SIG_DFL);
     fprintf(stderr, "Wrote %s after %.1f s\n", out,
             (double)(g_get_monotonic_time() - watcher.progress.started) / G_USEC_PER_SEC);
-    return (!losses_path || file_write(losses_path, curve->str, curve->len, error)) &&
-           print_scores(&request, split, error);
+    return print_scores(&request, split, error);
 }
 
 static bool run(char **operands, GError **error)

@@ -33,6 +33,7 @@ bool checkpoint_save(const struct trainer *trainer, GError **error)
                   "share", trainer->share, "withheld", (json_int_t)trainer->withheld, "labelled",
                   (json_int_t)feed->labelled_drawn, "unlabelled",
                   (json_int_t)feed->unlabelled_drawn, "lesson", (json_int_t)feed->lesson_number));
+    tensor_file_add_note(file, "losses", json_incref(trainer->losses));
     return tensor_file_write(file, trainer->request->checkpoint, error);
 }
 
@@ -51,6 +52,8 @@ static bool restore(struct trainer *trainer, const struct tensor_file *file, GEr
                                   "seed; remove it or name another file");
     if (step < 0 || labelled < 0 || unlabelled < 0 || (size_t)withheld > trainer->withheld)
         return error_input(error, "the checkpoint's counters are damaged");
+    g_autoptr(json_t) losses = tensor_file_note(file, "losses");
+    json_array_extend(trainer->losses, losses);
     trainer->step = step;
     trainer->withheld = (size_t)withheld;
     feed->labelled_drawn = labelled;

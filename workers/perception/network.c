@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "logic/facts.h"
 #include "workers/nn/build.h"
 #include "workers/nn/ops/pick.h"
 #include "workers/perception/layers.h"
@@ -330,6 +331,18 @@ bool network_build(const struct recipe *recipe, const struct schema *schema,
         return error_input(error, "the network is too large: use fewer layers or iterations");
     nn_graph_finish(graph);
     return true;
+}
+
+void network_locate(const struct network *network, const float *predictions, const float *anchors,
+                    int slot, float *row)
+{
+    const struct nn_heads *heads = &network->graph.heads;
+    const float *predicted = predictions + slot * nn_target_width(heads);
+    row[OBJECT_PRESENCE] = team_sigmoid(predicted[NN_HEAD_PRESENCE * heads->stride]);
+    for (int axis = 0; axis < 2; axis++) {
+        float origin = anchors ? anchors[slot * ANCHOR_COLUMNS + axis] : 0.5f;
+        row[OBJECT_X + axis] = origin + predicted[axis] / network->cells[axis];
+    }
 }
 
 bool network_is_head(const struct nn_layer *layer)

@@ -32,6 +32,11 @@ bool network_build(const struct recipe *recipe, const struct schema *schema,
                    struct backbone_shape features, int most_objects, struct network *network,
                    GError **error);
 
+/* Writes the presence and the centre of one slot into the start of an object's row. The arguments
+ * are one image's outputs, and `anchors` may be NULL. */
+void network_locate(const struct network *network, const float *predictions, const float *anchors,
+                    int slot, float *row);
+
 /* True for the layers whose meaning depends on the schema. */
 bool network_is_head(const struct nn_layer *layer);
 

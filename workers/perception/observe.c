@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workers/nn/ops/pick.h"
 #include "workers/perception/augment.h"
 #include "workers/perception/concepts.h"
 #include "workers/perception/pairing.h"
@@ -24,11 +23,7 @@ static struct object_list read_slots(const struct model *model, const float *pre
     for (int slot = 0; slot < network->slots; slot++) {
         const float *predicted = predictions + slot * nn_target_width(heads);
         float *row = rows + count * model->schema->object_width;
-        row[OBJECT_PRESENCE] = team_sigmoid(predicted[NN_HEAD_PRESENCE * heads->stride]);
-        for (int axis = 0; axis < 2; axis++) {
-            float origin = anchors ? anchors[slot * ANCHOR_COLUMNS + axis] : 0.5f;
-            row[OBJECT_X + axis] = origin + predicted[axis] / network->cells[axis];
-        }
+        network_locate(network, predictions, anchors, slot, row);
         if (mirrored)
             row[OBJECT_X] = 1 - row[OBJECT_X];
         concepts_from_prediction(model, CONCEPT_OF_OBJECT, predicted, row);

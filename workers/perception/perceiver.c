@@ -12,6 +12,7 @@ enum {
 struct perceiver {
     struct model *model;
     struct nn_engine *engine;
+    struct insides *insides; /* NULL unless asked for */
     int threads;
     enum nn_device device;
     char *cache;
@@ -36,6 +37,7 @@ void perceiver_destroy(struct perceiver *perceiver)
 {
     if (!perceiver)
         return;
+    insides_destroy(perceiver->insides);
     nn_engine_destroy(perceiver->engine);
     model_destroy(perceiver->model);
     g_free(perceiver->cache);
@@ -46,6 +48,14 @@ void perceiver_use_cache(struct perceiver *perceiver, const char *folder)
 {
     g_free(perceiver->cache);
     perceiver->cache = g_strdup(folder);
+}
+
+const struct insides *perceiver_look_inside(struct perceiver *perceiver, unsigned extras,
+                                            GError **error)
+{
+    struct nn_options options = {.device = perceiver->device, .threads = perceiver->threads};
+    insides_destroy(perceiver->insides);
+    return perceiver->insides = insides_create(perceiver->model, options, extras, error);
 }
 
 const struct schema *perceiver_schema(const struct perceiver *perceiver)
@@ -67,9 +77,12 @@ static bool run_stored(struct perceiver *perceiver, const void *stored, const ui
     for (size_t first = 0; first < count; first += RUN_IMAGES) {
         size_t taken = MIN(count - first, RUN_IMAGES);
         size_t skipped = images ? 0 : first * nn_stored_bytes(&perceiver->model->network.graph);
-        if (!nn_set_images(perceiver->engine, (const uint8_t *)stored + skipped,
-                           images ? images + first : NULL, taken, error) ||
-            !observe(perceiver->engine, perceiver->model, NULL, taken, facts, error))
+        const uint8_t *start = (const uint8_t *)stored + skipped;
+        const uint32_t *listed = images ? images + first : NULL;
+        if (!nn_set_images(perceiver->engine, start, listed, taken, error) ||
+            !observe(perceiver->engine, perceiver->model, NULL, taken, facts, error) ||
+            (perceiver->insides &&
+             !insides_add(perceiver->insides, start, listed, taken, facts, error)))
             return false;
     }
     return true;

@@ -5,6 +5,7 @@
 #include "logic/facts.h"
 #include "workers/data/dataset.h"
 #include "workers/nn/device.h"
+#include "workers/perception/diagnostics/insides.h"
 
 struct perceiver;
 
@@ -20,6 +21,11 @@ struct image_size perceiver_size(const struct perceiver *perceiver);
 
 /* Where perceiver_run_dataset keeps a backbone's features, in place of the user's cache folder. */
 void perceiver_use_cache(struct perceiver *perceiver, const char *folder);
+
+/* From now on, also keeps the insides of the scenes in the facts that a run last added to. The
+ * perceiver owns them. `extras` are of enum insides_extra. */
+const struct insides *perceiver_look_inside(struct perceiver *perceiver, unsigned extras,
+                                            GError **error);
 
 /* Appends to `facts` a scene for each of `count` images of perceiver_size, held back to back in
  * `rgb`. An image's facts do not depend on the others in the call. */

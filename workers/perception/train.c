@@ -2,6 +2,7 @@
 
 #include "workers/perception/calibrate.h"
 #include "workers/perception/concepts.h"
+#include "workers/perception/loss_curve.h"
 #include "workers/perception/observe.h"
 #include "workers/perception/schedule.h"
 #include "workers/perception/trainer.h"
@@ -197,17 +198,19 @@ struct report {
 static bool make_report(struct trainer *trainer, int steps, struct report *report, GError **error)
 {
     const struct train_request *request = trainer->request;
-    double losses[NN_LOSS_COUNT];
-    if (!nn_take_losses(trainer->engine, losses, error))
+    double sums[NN_LOSS_COUNT + 1]; /* the losses, then the time */
+    if (!nn_take_losses(trainer->engine, sums, error))
         return false;
-    double sums[] = {losses[NN_LOSS_TOTAL] / steps, leads(request) ? now() : 0};
+    sums[NN_LOSS_COUNT] = leads(request) ? now() : 0;
     group_sum(request->group, sums, G_N_ELEMENTS(sums));
-    if (!isfinite(sums[0]))
+    double loss = sums[NN_LOSS_TOTAL] / steps;
+    if (!isfinite(loss))
         return diverged(trainer, "loss", error);
+    loss_curve_add(trainer->losses, trainer->step, steps, sums);
     double stops = request->on_progress &&
-                   !request->on_progress(request->context, MIN(trainer->share, 1), sums[0]);
+                   !request->on_progress(request->context, MIN(trainer->share, 1), loss);
     group_sum(request->group, &stops, 1);
-    *report = (struct report){sums[0], sums[1], stops > 0};
+    *report = (struct report){loss, sums[NN_LOSS_COUNT], stops > 0};
     return true;
 }
 
@@ -262,12 +265,15 @@ static bool finish(struct trainer *trainer, GError **error)
     return trainer_read(trainer, NN_AVERAGE, model->weights, error) &&
            fit_on_labels(trainer, MIN(trainer->labels->scene_count, MAX_WORLD_IMAGES), fit_world,
                          error) &&
-           model_save(model, trainer->request->out, error);
+           model_save(model, trainer->request->out, error) &&
+           (!trainer->request->losses ||
+            loss_curve_save(trainer->losses, trainer->request->losses, error));
 }
 
 bool train_model(const struct train_request *request, GError **error)
 {
-    struct trainer trainer = {.request = request};
+    g_autoptr(json_t) losses = json_array();
+    struct trainer trainer = {.request = request, .losses = losses};
     double started = now();
     bool done = set_up(&trainer, error);
     if (done) {

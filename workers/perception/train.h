@@ -19,6 +19,7 @@ struct train_request {
     double minutes;         /* if positive, replaces the recipe's steps */
     const char *from;       /* a model to start from, or NULL */
     const char *out;        /* the model file, written atomically by rank 0 */
+    const char *losses;     /* where rank 0 then writes the loss curve, as CSV; or NULL */
     const char *checkpoint; /* resumed from if it exists, and rewritten now and then; or NULL */
     const char *cache;      /* see pixels_open */
     enum nn_device device;

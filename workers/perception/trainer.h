@@ -20,6 +20,7 @@ struct trainer {
 
     int64_t step;
     double share;    /* of the run that is done */
+    json_t *losses;  /* see loss_curve.h */
     size_t withheld; /* labelled images still kept back for calibration */
 };
 

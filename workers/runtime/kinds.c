@@ -4,6 +4,7 @@
 
 #include "workers/perception/train.h"
 #include "workers/reasoners/reasoner.h"
+#include "workers/runtime/tasks/diagnosing.h"
 #include "workers/runtime/tasks/drill.h"
 #include "workers/runtime/tasks/importing.h"
 #include "workers/runtime/tasks/perceiving.h"
@@ -15,10 +16,10 @@ static const struct {
     const char *name;
     errand_function *function;
 } kinds[] = {
-    {"decode", training_decode}, {"train", training_run},   {"perceive", perceiving_run},
-    {"import", importing_run},   {"score", scoring_score},  {"transfer", scoring_transfer},
-    {"choose", scoring_choose},  {"reason", reasoning_run}, {"drill", drill_run},
-    {"feed", drill_feed},
+    {"decode", training_decode}, {"train", training_run},      {"perceive", perceiving_run},
+    {"import", importing_run},   {"score", scoring_score},     {"transfer", scoring_transfer},
+    {"choose", scoring_choose},  {"reason", reasoning_run},    {"drill", drill_run},
+    {"feed", drill_feed},        {"diagnose", diagnosing_run},
 };
 
 errand_function *kinds_find(const char *kind, GError **error)

@@ -198,6 +198,34 @@ static bool observe_with_file(struct draft *draft, const char *path, GError **er
     return true;
 }
 
+/* Beside the streams that the score reads, it needs the models themselves. */
+static void plan_diagnosis(const struct draft *draft, const json_t *score_spec, struct folds *folds)
+{
+    enum { IMAGES_LOOKED_AT = 300 };
+    const struct observer *observer = draft->observer;
+    bool gpu = false;
+    if (!observer->predictions) {
+        int count = study_folds(draft->source->study);
+        json_t *models = json_array();
+        for (int fold = 0; fold < count; fold++)
+            json_array_append_new(models, json_string(observer_identity(observer, fold)));
+        g_array_append_vals(folds->parents, observer->models, count);
+        json_object_update_new(folds->inputs,
+                               json_pack("{so ss}", "models", models, "device", observer->device));
+        gpu = strcmp(observer->device, "cuda") == 0;
+    }
+    g_autofree char *label = g_strconcat("diagnose ", observer->label, NULL);
+    g_autoptr(json_t) spec = json_copy((json_t *)score_spec);
+    draft_report(draft,
+                 (struct task){.kind = "diagnose",
+                               .label = label,
+                               .spec = spec,
+                               .cost = cost_of_reasoning(folds->images) +
+                                       IMAGES_LOOKED_AT * observer->image_cost,
+                               .flags = TASK_KEEPS_FILES | (gpu ? TASK_NEEDS_GPU : 0)},
+                 folds);
+}
+
 bool draft_score(const struct draft *draft, GError **error)
 {
     const struct observer *observer = draft->observer;
@@ -218,6 +246,7 @@ bool draft_score(const struct draft *draft, GError **error)
         (struct task){
             .kind = "score", .label = label, .spec = spec, .cost = cost_of_reasoning(folds.images)},
         &folds);
+    plan_diagnosis(draft, spec, &folds);
     return true;
 }
 

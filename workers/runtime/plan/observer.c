@@ -98,9 +98,10 @@ static bool plan_model(struct observer *observer, int fold, const struct model_r
                   model->settings, "schema", observer->source->schema_hash.text, "pool",
                   pool->hash.text, "seed", observer->seed, "device", request->device, "from", from,
                   "backbone", model->backbone_hash.text);
-    g_autoptr(json_t) inputs = json_pack(
-        "{sO ss* s{si si ss ss}}", "study", observer->source->settings, "from", model->from, "pool",
-        "seed", observer->seed, "fold", fold, "level", request->level, "hash", pool->hash.text);
+    g_autoptr(json_t) inputs =
+        json_pack("{sO ss* si s{si si ss ss}}", "study", observer->source->settings, "from",
+                  model->from, "labelled", (int)pool->labelled, "pool", "seed", observer->seed,
+                  "fold", fold, "level", request->level, "hash", pool->hash.text);
     g_autoptr(GArray) parents = plan_decoding(observer, request, pool, inputs);
     if (request->base)
         g_array_append_vals(parents, model_of(request->base, fold), 1);

@@ -102,6 +102,16 @@ struct facts *inputs_true_facts(const struct study *study, const struct image_se
     return facts;
 }
 
+struct dataset *inputs_images(const struct study *study, const uint64_t *keys, size_t count,
+                              uint32_t *images, GError **error)
+{
+    /* A backbone's features are cached by data set, so the one that training used is preferred. */
+    const struct dataset *base = study_base(study);
+    for (size_t i = 0; i < count; i++)
+        images[i] = (uint32_t)(base ? keys[i] : i);
+    return base ? dataset_share(base) : study_dataset(study, keys, count, error);
+}
+
 static int by_key(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;

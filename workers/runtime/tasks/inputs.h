@@ -20,6 +20,11 @@ const struct pool *inputs_pool(const json_t *inputs, GError **error);
 struct facts *inputs_true_facts(const struct study *study, const struct image_set *set,
                                 GError **error);
 
+/* Returns a data set that has the images of `keys`, for the caller to destroy, and stores their
+ * numbers in it in `images`. */
+struct dataset *inputs_images(const struct study *study, const uint64_t *keys, size_t count,
+                              uint32_t *images, GError **error);
+
 /* Predicted facts by the keys of their images. */
 struct gathering;
 

@@ -1,6 +1,8 @@
 #include "workers/runtime/tasks/reasoning.h"
 
+#include "logic/facts_text.h"
 #include "proto/tree.h"
+#include "workers/perception/diagnostics/swap.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/inputs.h"
 
@@ -8,7 +10,10 @@
 struct outcome {
     struct confusion pipeline; /* on the kind of facts that were learned from */
     struct confusion rule;     /* on true facts */
-    json_t *theories;          /* each with its `summary` and `texts` */
+    /* On predicted facts with one concept put right, and then with presence. */
+    struct confusion swapped[SCHEMA_MAX_CONCEPTS + 1];
+    bool swaps, has_objects;
+    json_t *theories; /* each with its `summary` and `texts` */
 };
 
 static json_t *describe(const struct theory *theory)
@@ -42,6 +47,34 @@ static bool tally(const struct theory *theory, const struct facts *facts,
     return true;
 }
 
+static bool tally_swaps(const struct theory *theory, const struct facts *truth,
+                        const struct facts *predicted, const struct image_set *set,
+                        struct outcome *outcome, GError **error)
+{
+    int concepts = truth->schema->concept_count;
+    outcome->swaps = true;
+    outcome->has_objects |= truth->object_count > 0;
+    for (int c = 0; c <= concepts; c++) {
+        g_autoptr(Facts) swapped =
+            c < concepts ? swap_concept(truth, predicted, c) : swap_presence(truth, predicted);
+        if (!tally(theory, swapped, set, &outcome->swapped[c], error))
+            return false;
+    }
+    return true;
+}
+
+static void add_swaps(json_t *metrics, const struct outcome *outcome, const struct schema *schema)
+{
+    for (int c = 0; c < schema->concept_count; c++) {
+        const char *name = schema->concepts[c].name;
+        g_autofree char *key = g_strconcat("swapped_f1.", facts_text_key_prefix(name), name, NULL);
+        json_object_set_new(metrics, key, json_real(confusion_f1(outcome->swapped[c])));
+    }
+    if (outcome->has_objects)
+        json_object_set_new(metrics, "swapped_f1.presence",
+                            json_real(confusion_f1(outcome->swapped[schema->concept_count])));
+}
+
 /* `gathering` is NULL when reasoning on true facts. */
 static bool learn_and_test(const struct errand *errand, const struct study *study,
                            const struct image_set *train, const struct image_set *test,
@@ -68,7 +101,8 @@ static bool learn_and_test(const struct errand *errand, const struct study *stud
         return true;
     }
     g_autoptr(Facts) predicted = gathering_select(gathering, test);
-    return tally(theory, predicted, test, &outcome->pipeline, error);
+    return tally(theory, predicted, test, &outcome->pipeline, error) &&
+           tally_swaps(theory, truth, predicted, test, outcome, error);
 }
 
 static bool run_fold(struct errand *errand, const struct study *study, const json_t *fold,
@@ -128,6 +162,8 @@ json_t *reasoning_run(struct errand *errand, GError **error)
         json_pack("{s{sf sf sf sf}}", "metrics", "f1", confusion_f1(pipeline), "rule_f1",
                   confusion_f1(outcome.rule), "precision", share(pipeline.tp, pipeline.fp),
                   "recall", share(pipeline.tp, pipeline.fn));
+    if (outcome.swaps)
+        add_swaps(json_object_get(result, "metrics"), &outcome, study_schema(study));
     json_object_update(result, commonest(theories));
     return result;
 }

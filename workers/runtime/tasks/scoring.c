@@ -2,77 +2,20 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "proto/tree.h"
+#include "workers/perception/diagnostics/confusion.h"
 #include "workers/perception/score.h"
-#include "workers/runtime/tasks/inputs.h"
+#include "workers/runtime/tasks/pair.h"
 #include "workers/runtime/tasks/projection.h"
 #include "workers/runtime/tasks/training.h"
-
-#define MAX_MODEL_BYTES ((size_t)8 << 30)
-
-/* Annotations and predictions of the same images, pooled over folds. */
-struct pair {
-    struct facts *truth, *predicted;
-};
-
-static void pair_clear(struct pair *pair)
-{
-    facts_destroy(pair->truth);
-    facts_destroy(pair->predicted);
-}
-
-typedef struct pair Pair;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pair, pair_clear)
-
-static void append_all(struct facts **all, struct facts *more)
-{
-    if (!*all)
-        *all = facts_create(more->schema);
-    for (size_t scene = 0; scene < more->scene_count; scene++)
-        facts_copy_scene(*all, more, scene);
-    facts_destroy(more);
-}
-
-/* `schema` is that of the model, which may not be the study's. */
-static bool add_fold(struct errand *errand, const struct study *study, const struct schema *schema,
-                     const json_t *fold, struct pair *pair, GError **error)
-{
-    g_autoptr(ImageSet) set = inputs_unpack_set(study, json_object_get(fold, "test"), error);
-    if (!set)
-        return false;
-    g_autoptr(ImageSet) wanted = study_union(study, (const struct image_set *[]){set}, 1);
-    g_autoptr(Gathering) gathering =
-        inputs_gather(errand, schema, json_object_get(fold, "shards"), wanted, error);
-    struct facts *annotations = gathering ? inputs_true_facts(study, set, error) : NULL;
-    if (!annotations)
-        return false;
-    append_all(&pair->truth, annotations);
-    append_all(&pair->predicted, gathering_select(gathering, set));
-    return true;
-}
-
-/* Reads inputs["folds"] of inputs["study"]. A NULL `schema` stands for that study's. */
-static bool read_pair(struct errand *errand, const json_t *inputs, const struct schema *schema,
-                      struct pair *pair, GError **error)
-{
-    const struct study *study = inputs_study(inputs, error);
-    const json_t *folds = json_object_get(inputs, "folds");
-    for (size_t i = 0; study && i < json_array_size(folds); i++)
-        if (!add_fold(errand, study, schema ? schema : study_schema(study),
-                      json_array_get(folds, i), pair, error))
-            return false;
-    if (study && !pair->truth)
-        error_input(error, "the task names no images");
-    return pair->truth != NULL;
-}
 
 json_t *scoring_score(struct errand *errand, GError **error)
 {
     g_auto(Pair) pair = {0};
-    if (!read_pair(errand, errand->inputs, NULL, &pair, error))
+    if (!pair_read(errand, errand->inputs, NULL, &pair, error))
         return NULL;
-    return json_pack("{so}", "metrics", score_perception(pair.truth, pair.predicted));
+    return json_pack("{so so}", "metrics", score_perception(pair.truth, pair.predicted), "concepts",
+                     confusion_of_concepts(pair.truth, pair.predicted));
 }
 
 /* Adds FAMILY.`name` to `out` for each family of metrics: its mean over the schema's concepts. */
@@ -116,8 +59,8 @@ static json_t *compare(const struct pair *home, struct pair *away)
 json_t *scoring_transfer(struct errand *errand, GError **error)
 {
     g_auto(Pair) source = {0}, target = {0};
-    if (!read_pair(errand, errand->inputs, NULL, &source, error) ||
-        !read_pair(errand, json_object_get(errand->inputs, "target"), source.truth->schema, &target,
+    if (!pair_read(errand, errand->inputs, NULL, &source, error) ||
+        !pair_read(errand, json_object_get(errand->inputs, "target"), source.truth->schema, &target,
                    error))
         return NULL;
     g_autoptr(Projection) across =
@@ -131,7 +74,9 @@ json_t *scoring_transfer(struct errand *errand, GError **error)
                          projection_apply(across, source.predicted)};
     g_auto(Pair) away = {projection_apply(within, target.truth),
                          projection_apply(across, target.predicted)};
-    return json_pack("{so}", "metrics", compare(&home, &away));
+    json_t *metrics = compare(&home, &away);
+    return json_pack("{so so}", "metrics", metrics, "concepts",
+                     confusion_of_concepts(away.truth, away.predicted));
 }
 
 bool scoring_criterion(const json_t *metrics, const char *name, double *value, GError **error)
@@ -155,15 +100,6 @@ bool scoring_criterion(const json_t *metrics, const char *name, double *value, G
                          known->len ? (const char *const *)known->pdata : (const char *[]){NULL});
 }
 
-static bool copy_model(const struct errand *errand, const char *id, GError **error)
-{
-    g_autofree char *from = training_model_path(errand->places, id);
-    g_autofree char *to = g_build_filename(errand->work, TRAINING_MODEL_FILE, NULL);
-    size_t size;
-    g_autofree char *bytes = file_read(from, MAX_MODEL_BYTES, &size, error);
-    return bytes && file_write(to, bytes, size, error);
-}
-
 json_t *scoring_choose(struct errand *errand, GError **error)
 {
     g_autoptr(json_t) metrics = json_object();
@@ -173,7 +109,7 @@ json_t *scoring_choose(struct errand *errand, GError **error)
     size_t index;
     json_array_foreach (json_object_get(errand->inputs, "candidates"), index, candidate) {
         g_auto(Pair) pair = {0};
-        if (!read_pair(errand, candidate, NULL, &pair, error))
+        if (!pair_read(errand, candidate, NULL, &pair, error))
             return NULL;
         g_autoptr(json_t) scores = score_perception(pair.truth, pair.predicted);
         if (!scoring_criterion(scores, tree_text(errand->spec, "choose_by"), &value, error))
@@ -188,7 +124,10 @@ json_t *scoring_choose(struct errand *errand, GError **error)
     errand_log(errand, "chose %s", tree_text(best, "name"));
     g_autofree char *key = g_strconcat("chosen.", tree_text(best, "name"), NULL);
     json_object_set_new(metrics, key, json_integer(1));
-    if (!copy_model(errand, tree_text(best, "model"), error))
+    const char *id = tree_text(best, "model");
+    if (!training_copy(errand, id, TRAINING_MODEL_FILE, TRAINING_MODEL_FILE, error) ||
+        (training_has_losses(errand, id) &&
+         !training_copy(errand, id, TRAINING_LOSSES_FILE, TRAINING_LOSSES_FILE, error)))
         return NULL;
     return json_pack("{ss sO}", "file", TRAINING_MODEL_FILE, "metrics", metrics);
 }

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "proto/tree.h"
 #include "workers/backbones/features.h"
 #include "workers/data/pixels.h"
 #include "workers/perception/train.h"
 #include "workers/runtime/tasks/inputs.h"
+
+#define MAX_MODEL_BYTES ((size_t)8 << 30)
 
 static int ascending(const void *left, const void *right)
 {
@@ -25,6 +28,36 @@ uint32_t *training_sorted_images(const struct pool *pool, size_t count)
 char *training_model_path(const json_t *places, const char *id)
 {
     return g_build_filename(tree_text(places, "store"), id, TRAINING_MODEL_FILE, NULL);
+}
+
+struct perceiver *training_open_model(const struct errand *errand, const char *id, GError **error)
+{
+    enum nn_device device;
+    if (!nn_device_choose(tree_text(errand->inputs, "device"), &device, error))
+        return NULL;
+    g_autofree char *path = training_model_path(errand->places, id);
+    struct perceiver *perceiver = perceiver_open(path, device, 1, error);
+    if (perceiver)
+        perceiver_use_cache(perceiver,
+                            json_string_value(json_object_get(errand->places, "pixels")));
+    return perceiver;
+}
+
+bool training_has_losses(const struct errand *errand, const char *id)
+{
+    g_autofree char *path =
+        g_build_filename(tree_text(errand->places, "store"), id, TRAINING_LOSSES_FILE, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool training_copy(const struct errand *errand, const char *id, const char *file, const char *copy,
+                   GError **error)
+{
+    g_autofree char *from = g_build_filename(tree_text(errand->places, "store"), id, file, NULL);
+    g_autofree char *to = g_build_filename(errand->work, copy, NULL);
+    size_t size;
+    g_autofree char *bytes = file_read(from, MAX_MODEL_BYTES, &size, error);
+    return bytes && file_write(to, bytes, size, error);
 }
 
 struct backbone *training_open_backbone(const struct recipe *recipe, GError **error)
@@ -70,7 +103,9 @@ json_t *training_decode(struct errand *errand, GError **error)
 
 json_t *training_run(struct errand *errand, GError **error)
 {
-    return ranks_run(errand, error) ? json_pack("{ss}", "file", TRAINING_MODEL_FILE) : NULL;
+    return ranks_run(errand, error) ? json_pack("{ss si}", "file", TRAINING_MODEL_FILE, "labelled",
+                                                tree_int(errand->inputs, "labelled"))
+                                    : NULL;
 }
 
 /* Stores in *path the model that training starts from, if any: a user's file, or a task's. */
@@ -98,6 +133,7 @@ bool training_rank(const json_t *task, const char *work, const struct group *gro
     if (!pool || !find_start(task, &from, error))
         return false;
     g_autofree char *model = g_build_filename(work, TRAINING_MODEL_FILE, NULL);
+    g_autofree char *losses = g_build_filename(work, TRAINING_LOSSES_FILE, NULL);
     struct train_request request = {
         .recipe = &recipe,
         .dataset = pool->dataset,
@@ -107,6 +143,7 @@ bool training_rank(const json_t *task, const char *work, const struct group *gro
         .seed = (uint64_t)tree_int(spec, "seed"),
         .from = from,
         .out = model,
+        .losses = losses,
         .checkpoint = tree_text(task, "checkpoint"),
         .cache = json_string_value(json_object_get(task, "pixels")),
         .device = device,
