@@ -20,8 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rule, rule_destroy)
 /* Whether the rule is true of a scene, taking the present objects and their likeliest values. */
 bool rule_holds(const struct rule *rule, const struct facts *facts, size_t scene);
 
-/* The probability that it is true, taking objects, concepts and the rule's parts as independent.
- * On annotations this is rule_holds as 0 or 1. */
+/* The probability that it is true, taking objects, concepts and the rule's parts as independent,
+ * except that alternative values of one concept exclude one another. On annotations this is
+ * rule_holds as 0 or 1. */
 float rule_probability(const struct rule *rule, const struct facts *facts, size_t scene);
 
 /* For a rule that is one count, the expected number of objects that fit; else rule_probability. */

@@ -1,6 +1,8 @@
 /* Evaluates a rule on the probabilities of a scene's facts, taking them as independent. */
 #include "logic/rule_tree.h"
 
+#include <string.h>
+
 struct scene {
     const struct facts *facts;
     size_t index;
@@ -61,6 +63,38 @@ static void related_chances(const struct scene *scene, const struct rule_node *n
     }
 }
 
+static bool is_value_of(const struct rule_node *node, int subject)
+{
+    return node->kind == RULE_VALUE && node->subject == subject;
+}
+
+/* A concept's values exclude one another, so among alternatives their chances add up. The first
+ * of them gets the sum, and the others nothing. */
+static void alternative_chances(const struct scene *scene, const struct rule_node *node,
+                                unsigned child, int rows, float *out)
+{
+    const struct rule_node *test = rule_child(node, child);
+    if (test->kind != RULE_VALUE) {
+        chances(scene, test, rows, out);
+        return;
+    }
+    memset(out, 0, rows * sizeof *out);
+    uint64_t counted[SCHEMA_MAX_VALUES / 64] = {0};
+    for (unsigned i = 0; i < node->children->len; i++) {
+        const struct rule_node *other = rule_child(node, i);
+        if (!is_value_of(other, test->subject) ||
+            counted[other->value / 64] >> other->value % 64 & 1)
+            continue;
+        if (i < child)
+            return;
+        counted[other->value / 64] |= UINT64_C(1) << other->value % 64;
+        float part[FACTS_MAX_OBJECTS] = {0};
+        chances(scene, other, rows, part);
+        for (int row = 0; row < rows; row++)
+            out[row] = MIN(out[row] + part[row], 1);
+    }
+}
+
 static void joined_chances(const struct scene *scene, const struct rule_node *node, int rows,
                            float *out)
 {
@@ -68,7 +102,10 @@ static void joined_chances(const struct scene *scene, const struct rule_node *no
     for (int row = 0; row < rows; row++)
         out[row] = node->kind != RULE_OR;
     for (unsigned i = 0; i < node->children->len; i++) {
-        chances(scene, rule_child(node, i), rows, part);
+        if (node->kind == RULE_OR)
+            alternative_chances(scene, node, i, rows, part);
+        else
+            chances(scene, rule_child(node, i), rows, part);
         for (int row = 0; row < rows; row++)
             out[row] = node->kind == RULE_AND  ? out[row] * part[row]
                        : node->kind == RULE_OR ? out[row] + (1 - out[row]) * part[row]

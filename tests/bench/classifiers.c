@@ -59,7 +59,8 @@ static json_t *time_net(const struct features *train, const struct features *tes
         for (int i = 1; i < net.count; i++)
             states[i] = (uint8_t)net_state(&net.variables[i],
                                            features_column(test, net.variables[i].feature)[scene]);
-        confusion_add(&tally, test->labels + scene, &(bool){net_log_odds(&net, states) > 0}, 1);
+        confusion_add(&tally, test->labels + scene,
+                      &(bool){net_log_odds(&net, states) > net.threshold}, 1);
     }
     net_clear(&net);
     json_t *list = json_array();

@@ -1,7 +1,8 @@
 /* What trees and Bayes nets see of a scene: how many of its objects fit each of some descriptions.
  *
- * A feature is held as the rule "exists DESCRIPTION", or as a test of the image. Its level is the
- * expected count in eighths, so that a doubtful object counts for part of one.
+ * A feature is held as the rule "exists DESCRIPTION", or as tests of the image. Its level is the
+ * expected count in eighths, so that a doubtful object counts for part of one; or the probability
+ * of the tests in 200ths, since for a rare value a small one is telling.
  */
 #ifndef WORKERS_REASONERS_FEATURES_H
 #define WORKERS_REASONERS_FEATURES_H
@@ -9,7 +10,7 @@
 #include "workers/reasoners/kind.h"
 #include "workers/reasoners/tally.h"
 
-enum { LEVELS_AN_OBJECT = 8, LEVELS = 256 };
+enum { LEVELS_AN_OBJECT = 8, LEVELS_AN_IMAGE = 200, LEVELS = 256 };
 
 struct features {
     size_t scenes;
@@ -36,10 +37,13 @@ struct rule *features_copy_rule(const struct features *features, int feature);
 
 int feature_level(const struct rule *feature, const struct facts *facts, size_t scene);
 
-/* The fewest certain objects that reach a level. */
-static inline int feature_objects_for(int level)
+/* The expected count, or the probability, that a level stands for. */
+double feature_amount(const struct rule *feature, int level);
+
+/* The fewest certain objects that reach a level. The image counts as one. */
+static inline int feature_objects_for(const struct rule *feature, int level)
 {
-    return (level + LEVELS_AN_OBJECT - 1) / LEVELS_AN_OBJECT;
+    return (int)ceil(feature_amount(feature, level));
 }
 
 /* What is counted, such as "blue sphere", for the caller to free. */
@@ -68,5 +72,8 @@ static inline struct cut feature_best_cut(const struct tally *tallies, int low, 
     best.gain += cost(all);
     return best;
 }
+
+/* Adds each scene to the entry of `tallies[LEVELS]` for its level. */
+void features_tally(const struct features *features, const uint8_t *levels, struct tally *tallies);
 
 #endif

@@ -43,7 +43,8 @@ static struct judgement judge(const void *data, const struct facts *facts, size_
     states[i] = (uint8_t)net_state(&model->net.variables[i],
                                    feature_level(model->features[i], facts, scene));
     double log_odds = net_log_odds(&model->net, states);
-    struct judgement judgement = {log_odds > 0, (float)(1 / (1 + exp(-log_odds))), 0};
+    struct judgement judgement = {log_odds > model->net.threshold,
+                                  (float)(1 / (1 + exp(-log_odds))), 0};
     EACH_VARIABLE(i, judgement.verdict ? blanket : 0)
     {
         uint8_t seen = states[i];
@@ -109,9 +110,10 @@ static void prolog_evidence(const struct net *net, int variable, GString *out)
     } while (next_states(net, family(net, variable), states));
 }
 
-static void prolog_verdict(const struct net *net, GString *out,
+static void prolog_verdict(const struct model *model, GString *out,
                            const struct prolog_dialect *dialect)
 {
+    const struct net *net = &model->net;
     g_string_append_printf(out, "%s(%s) :-\n", dialect->head,
                            dialect->guard || net_blanket(net) ? "Scene" : "_");
     if (dialect->guard)
@@ -120,8 +122,9 @@ static void prolog_verdict(const struct net *net, GString *out,
     {
         g_string_append_printf(out, "    net_count_%d(Scene, N%d), net_state(N%d, [", i, i, i);
         for (int cut = 0; cut < net->variables[i].states - 1; cut++)
-            g_string_append_printf(out, "%s%d", cut ? ", " : "",
-                                   feature_objects_for(net->variables[i].cuts[cut]));
+            g_string_append_printf(
+                out, "%s%d", cut ? ", " : "",
+                feature_objects_for(model->features[i], net->variables[i].cuts[cut]));
         g_string_append_printf(out, "], S%d),\n", i);
     }
     g_autoptr(GString) sum = g_string_new(NULL);
@@ -134,14 +137,14 @@ static void prolog_verdict(const struct net *net, GString *out,
         g_string_append_printf(out, "E%d),\n", variable);
         g_string_append_printf(sum, "%sE%d", variable ? " + " : "", variable);
     }
-    g_string_append_printf(out, "    %s > 0.\n", sum->str);
+    g_string_append_printf(out, "    %s > %.17g.\n", sum->str, net->threshold);
 }
 
 static void prolog(const void *data, GString *out, const struct prolog_dialect *dialect)
 {
     const struct model *model = data;
     g_string_append(out, "% Each count has a state, and each table adds to the log odds.\n");
-    prolog_verdict(&model->net, out, dialect);
+    prolog_verdict(model, out, dialect);
     g_string_append(out, "net_state(Count, Cuts, State) :-\n"
                          "    aggregate_all(count, (member(Cut, Cuts), Count >= Cut), State).\n");
     EACH_VARIABLE(i, net_blanket(&model->net))
@@ -166,7 +169,7 @@ static void graphviz(const void *data, GString *out)
         g_string_printf(label, "%s\ncut at", name);
         for (int cut = 0; cut < variable->states - 1; cut++)
             g_string_append_printf(label, "%s %g", cut ? "," : "",
-                                   (double)variable->cuts[cut] / LEVELS_AN_OBJECT);
+                                   feature_amount(model->features[i], variable->cuts[cut]));
         g_string_append_printf(out, "  v%d [label=", i);
         text_append_json(out, label->str);
         g_string_append(out, "];\n");
@@ -193,7 +196,7 @@ static json_t *save(const void *data)
                                         "parents", (int)variable->parents, "table",
                                         saved_list(variable->table, net_cells(&model->net, i))));
     }
-    return variables;
+    return json_pack("{sf so}", "threshold", model->net.threshold, "variables", variables);
 }
 
 static bool load_variable(struct model *model, const struct schema *schema, int index,
@@ -241,7 +244,10 @@ static bool load_into(struct model *model, const struct schema *schema, json_t *
 static void *load(const struct schema *schema, json_t *saved, GError **error)
 {
     struct model *model = g_new0(struct model, 1);
-    if (load_into(model, schema, saved, error))
+    json_t *variables;
+    if (saved_unpack(saved, error, "{sF so}", "threshold", &model->net.threshold, "variables",
+                     &variables) &&
+        load_into(model, schema, variables, error))
         return model;
     destroy(model);
     return NULL;

@@ -17,6 +17,7 @@ struct net_variable {
 struct net {
     int count;
     struct net_variable variables[NET_VARIABLES];
+    double threshold; /* the log odds above which the verdict is yes */
 };
 
 void net_clear(struct net *net);
@@ -41,7 +42,8 @@ double net_log_odds(const struct net *net, uint8_t *states);
 /* The variables for a net, most telling first, with no parents or tables yet. */
 struct net net_choose_variables(const struct features *features);
 
-/* Learns nets over the first few variables and over more, and returns the best classifier. */
+/* Learns nets over the first few variables and over more, and returns the best classifier, with
+ * its threshold chosen for F1. */
 struct net net_fit(const struct features *features, const struct net *variables, int max_parents);
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "workers/reasoners/bayes/net.h"
+#include "workers/reasoners/validation.h"
 
 /* The imagined sightings of each cell of a table. */
 static const double PRIOR_COUNT = 0.25;
@@ -141,16 +142,31 @@ static void fill_table(struct climber *climber, int index)
     }
 }
 
+static double scene_log_odds(const struct climber *climber, const struct net *net, size_t scene)
+{
+    uint8_t states[NET_VARIABLES];
+    for (int i = 0; i < net->count; i++)
+        states[i] = climber->states[i * climber->scenes + scene];
+    return net_log_odds(net, states);
+}
+
+static double fit_threshold(const struct climber *climber, const struct net *net,
+                            const bool *labels)
+{
+    g_autofree float *chances = g_new(float, climber->scenes);
+    for (size_t scene = 0; scene < climber->scenes; scene++)
+        chances[scene] = (float)(1 / (1 + exp(-scene_log_odds(climber, net, scene))));
+    double f1, chance = validation_threshold(chances, labels, climber->scenes, &f1);
+    return log(chance / (1 - chance));
+}
+
 /* Minus the log likelihood of the labels given the features, plus a price for those it needs. */
 static double classifier_cost(const struct climber *climber)
 {
     const struct net *net = &climber->net;
     double cost = __builtin_popcount(net_blanket(net)) * log((double)climber->scenes);
     for (size_t scene = 0; scene < climber->scenes; scene++) {
-        uint8_t states[NET_VARIABLES];
-        for (int i = 0; i < net->count; i++)
-            states[i] = climber->states[i * climber->scenes + scene];
-        double log_odds = net_log_odds(net, states);
+        double log_odds = scene_log_odds(climber, net, scene);
         cost += log1p(exp(climber->states[scene] ? -log_odds : log_odds));
     }
     return cost;
@@ -185,5 +201,7 @@ struct net net_fit(const struct features *features, const struct net *variables,
             lowest = cost;
         }
     }
+    best.threshold = fit_threshold(&(struct climber){.scenes = scenes, .states = states}, &best,
+                                   features->labels);
     return best;
 }

@@ -37,9 +37,7 @@ static struct cut best_further_cut(const struct net_variable *variable, const st
 static struct candidate discretise(const struct features *features, int feature)
 {
     struct tally tallies[LEVELS] = {{0}};
-    const uint8_t *column = features_column(features, feature);
-    for (size_t i = 0; i < features->scenes; i++)
-        tallies[column[i]] = tally_plus(tallies[column[i]], (struct tally){1, features->labels[i]});
+    features_tally(features, features_column(features, feature), tallies);
     struct candidate candidate = {{.feature = feature, .states = 1}, 0, 1};
     struct net_variable *variable = &candidate.variable;
     double price = log((double)features->scenes);
@@ -107,7 +105,7 @@ struct net net_choose_variables(const struct features *features)
     g_autofree struct candidate *candidates = g_new(struct candidate, features->count + 1);
     for (int feature = 0; feature < features->count; feature++)
         candidates[feature] = discretise(features, feature);
-    struct net net = {1, {{.feature = -1, .states = 2}}};
+    struct net net = {1, {{.feature = -1, .states = 2}}, 0};
     for (struct candidate *best;
          net.count < NET_VARIABLES && (best = best_candidate(features, &net, candidates));) {
         net.variables[net.count++] = best->variable;

@@ -39,7 +39,8 @@ static void consider(struct builder *builder, struct description description, do
     const struct ladder *ladder = gap_count(builder->gap, &description);
     struct catalogue_entry entry = {
         description, {0}, gap_fill(builder->gap, &description, ladder).cost};
-    if (ladder->rungs > 0 && entry.cost <= limit)
+    bool possible = ladder->rungs > 0 || description_in_doubt(builder->vocabulary, &description);
+    if (possible && entry.cost <= limit)
         g_array_append_val(builder->round, entry);
 }
 
@@ -82,9 +83,10 @@ static void end_round(struct builder *builder, unsigned width, unsigned anchors)
 static void consider_extensions(struct builder *builder, struct catalogue_entry parent, bool flat)
 {
     for (int term = 0; term < builder->vocabulary->basic; term++) {
-        bool negated = vocabulary_term(builder->vocabulary, term)->key.negated;
+        const struct term_key *key = &vocabulary_term(builder->vocabulary, term)->key;
+        bool negated = key->negated, single = !negated && key->kind != RULE_OR;
         struct description child = parent.description;
-        if (!(flat && negated) && description_add(builder->vocabulary, &child, term))
+        if ((single || !flat) && description_add(builder->vocabulary, &child, term))
             consider(builder, child, negated ? parent.cost : INFINITY);
     }
 }

@@ -62,6 +62,31 @@ double draft_length(const struct vocabulary *vocabulary, const struct draft *dra
     return length;
 }
 
+static int subject_in_doubt(const struct vocabulary *vocabulary, const struct literal *literal)
+{
+    return description_in_doubt(vocabulary, &literal->description)
+               ? vocabulary_term(vocabulary, literal->description.terms[0])->key.subject
+               : -1;
+}
+
+bool draft_doubts(const struct vocabulary *vocabulary, const struct draft *draft, uint64_t *hash)
+{
+    *hash = 0;
+    for (const struct clause *clause = draft->clauses; clause < draft->clauses + draft->count;
+         clause++) {
+        for (int i = 0; i < clause->count; i++) {
+            int subject = subject_in_doubt(vocabulary, &clause->literals[i]);
+            if (subject < 0)
+                continue;
+            for (int j = 0; j < i; j++)
+                if (subject_in_doubt(vocabulary, &clause->literals[j]) == subject)
+                    return false;
+            *hash += planes_hash(&(uint64_t){clause->literals[i].description.terms[0] + 1}, 1);
+        }
+    }
+    return true;
+}
+
 static void clause_cover(const struct vocabulary *vocabulary, const struct clause *clause,
                          int skipped, uint64_t *passing)
 {

@@ -35,6 +35,11 @@ void draft_sort(struct draft *draft);
 int draft_size(const struct vocabulary *vocabulary, const struct draft *draft);
 double draft_length(const struct vocabulary *vocabulary, const struct draft *draft);
 
+/* Stores a hash of the draft's descriptions that are in doubt (0 for none), which tells apart
+ * drafts that the likeliest facts cannot. Returns false if one clause has two such descriptions of
+ * one concept: their probabilities are far from independent, and a group says the same. */
+bool draft_doubts(const struct vocabulary *vocabulary, const struct draft *draft, uint64_t *hash);
+
 /* Writes the vector of the scenes that the clauses cover, but for `skipped` (which may be -1). */
 void draft_cover(const struct vocabulary *vocabulary, const struct draft *draft, int skipped,
                  uint64_t *covered);

@@ -6,7 +6,7 @@
 enum { LOWEST_OCTAVE = -12, OCTAVES = 22, BINS = 2 * OCTAVES, CACHED_LITERALS = 128 };
 
 /* A rising function cannot tell "at least 3" from "at least 4", as both order the scenes alike.
- * The cost on the likeliest facts can, so it gets a share. */
+ * The cost on the likeliest facts can, so it gets a share, unless there is nothing to count. */
 static const double LIKELIEST_SHARE = 0.2;
 
 struct likelihood {
@@ -144,5 +144,6 @@ double likelihood_cost(struct likelihood *likelihood, const struct draft *draft,
     struct tally tallies[BINS] = {0};
     draft_chances(likelihood, draft);
     tally_by_odds(likelihood, tallies);
-    return LIKELIEST_SHARE * likeliest + (1 - LIKELIEST_SHARE) * rising_cost(tallies, BINS);
+    double share = planes->facts->object_count > 0 || planes->certain ? LIKELIEST_SHARE : 0;
+    return share * likeliest + (1 - share) * rising_cost(tallies, BINS);
 }

@@ -79,7 +79,7 @@ static void place_scene(struct planes *planes, size_t place)
     const struct facts *facts = planes->facts;
     size_t scene = planes->order[place];
     int objects[FACTS_MAX_OBJECTS], count = kept_objects(facts, scene, objects);
-    planes->certain &=
+    planes->certain_images &=
         has_certain_values(facts->schema, CONCEPT_OF_IMAGE, facts_image(facts, scene));
     for (int slot = 0; slot < count; slot++) {
         size_t at = planes->slot_start[slot] * WORD + place;
@@ -98,7 +98,7 @@ struct planes *planes_create(struct examples examples)
     planes->facts = examples.facts;
     planes->scenes = examples.facts->scene_count;
     planes->words = (planes->scenes + WORD - 1) / WORD;
-    planes->certain = true;
+    planes->certain = planes->certain_images = true;
     order_scenes(planes);
     for (int slot = 1; slot < planes->slots; slot++)
         planes->pair_words += 2 * slot * planes_slot_words(planes, slot);
@@ -117,6 +117,7 @@ struct planes *planes_create(struct examples examples)
         planes_set(planes->positive, place, planes->labels[place]);
         place_scene(planes, place);
     }
+    planes->certain &= planes->certain_images;
     return planes;
 }
 

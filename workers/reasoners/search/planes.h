@@ -31,7 +31,8 @@ struct planes {
     const float **rows;       /* a plane; NULL in the padding */
     uint64_t *present;
     float *presence;
-    bool certain; /* every probability is 0 or 1 */
+    bool certain;        /* every probability is 0 or 1 */
+    bool certain_images; /* every one about a whole image is */
 
     /* For each relation, then each pair of slots (a, b): as many words as the later slot has. */
     size_t pair_words;

@@ -79,8 +79,12 @@ static bool is_padding(const struct candidate *candidate, const struct candidate
  * a rule changes some verdict, and none is there merely to reshape probabilities. */
 static void propose(struct search *search, const struct draft *draft)
 {
+    uint64_t doubts;
+    if (!draft_doubts(search->vocabulary, draft, &doubts))
+        return;
     draft_cover(search->vocabulary, draft, -1, search->covered);
-    void *key = GSIZE_TO_POINTER(planes_hash(search->covered, search->vocabulary->planes->words));
+    void *key =
+        GSIZE_TO_POINTER(planes_hash(search->covered, search->vocabulary->planes->words) ^ doubts);
     size_t length = 1 + (size_t)lround(1e4 * draft_length(search->vocabulary, draft));
     size_t shortest = GPOINTER_TO_SIZE(g_hash_table_lookup(search->lengths, key));
     struct draft sorted = *draft;
@@ -158,14 +162,46 @@ static void propose_offers(struct search *search, const struct draft *draft, str
         propose_with(search, *draft, place, list->offers[i].literal);
 }
 
+/* Proposes a test of the image with each value of its concept put in or taken out. */
+static void propose_regroupings(struct search *search, const struct draft *draft,
+                                struct place place)
+{
+    struct literal literal = draft->clauses[place.clause].literals[place.literal];
+    int term = literal.description.terms[0];
+    int subject = vocabulary_term(search->vocabulary, term)->key.subject;
+    for (int value = 0; value < search->vocabulary->basic; value++) {
+        const struct term_key *key = &vocabulary_term(search->vocabulary, value)->key;
+        if (key->kind != RULE_VALUE || key->subject != subject)
+            continue;
+        literal.description.terms[0] = vocabulary_toggle(search->vocabulary, term, value);
+        if (literal.description.terms[0] >= 0)
+            propose_with(search, *draft, place, literal);
+    }
+}
+
+/* Proposes each basic description that is in doubt, and its negation. */
+static void propose_doubtful(struct search *search, const struct draft *draft, struct place place)
+{
+    for (int term = 0; term < search->vocabulary->basic; term++) {
+        struct description description = {1, {term}};
+        if (!description_in_doubt(search->vocabulary, &description))
+            continue;
+        propose_with(search, *draft, place, (struct literal){description, 1, RULE_UNBOUNDED});
+        propose_with(search, *draft, place, (struct literal){description, 0, 0});
+    }
+}
+
 /* Noise misleads the likeliest facts most about these edits, so all are scored by likelihood:
  * moving a bound, and dropping or adding a term. */
 static void propose_small_edits(struct search *search, const struct draft *draft,
                                 struct place place)
 {
     struct literal literal = draft->clauses[place.clause].literals[place.literal];
-    if (description_of_image(search->vocabulary, &literal.description))
+    if (description_of_image(search->vocabulary, &literal.description)) {
+        propose_regroupings(search, draft, place);
+        propose_doubtful(search, draft, place);
         return;
+    }
     static const int moves[][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, 1}};
     for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
         bool open = literal.high == RULE_UNBOUNDED;
@@ -209,6 +245,7 @@ static struct shortlist extend(struct search *search, const struct draft *draft,
     draft_open(draft, place, search->gap);
     struct shortlist list = consult_catalogue(search);
     propose_offers(search, draft, place, &list);
+    propose_doubtful(search, draft, place);
     return list;
 }
 

@@ -65,6 +65,18 @@ static bool is_complement(const struct term_key *key)
     return key->negated && key->kind != RULE_COMPARE;
 }
 
+/* A group is one test, in which each further value costs only its naming. */
+static void fill_group(const struct vocabulary *vocabulary, struct term *group)
+{
+    const struct description *values = &group->key.other;
+    for (int k = 0; k < values->count; k++)
+        for (size_t i = 0; i < vocabulary->planes->words; i++)
+            group->bits[i] |= vocabulary_term(vocabulary, values->terms[k])->bits[i];
+    group->of_image = true;
+    group->size = 1;
+    group->length = description_length(vocabulary, values);
+}
+
 static void fill_term(struct vocabulary *vocabulary, struct term *term)
 {
     const struct planes *planes = vocabulary->planes;
@@ -84,6 +96,8 @@ static void fill_term(struct vocabulary *vocabulary, struct term *term)
         /* Of two relations that mirror each other, the earlier is a hair cheaper. */
         term->length = RELATION_LENGTH + log(schema_of(vocabulary)->relation_count) +
                        1e-3 * key.subject + description_length(vocabulary, &key.other);
+    } else if (key.kind == RULE_OR) {
+        fill_group(vocabulary, term);
     } else {
         struct rule_node test = plain_test(vocabulary, &key);
         term->of_image = schema_of(vocabulary)->concepts[key.subject].scope == CONCEPT_OF_IMAGE;
@@ -108,6 +122,32 @@ int vocabulary_intern(struct vocabulary *vocabulary, struct term_key key)
     g_hash_table_insert(vocabulary->by_key, &term->key, GINT_TO_POINTER(vocabulary->terms->len));
     g_ptr_array_add(vocabulary->terms, term);
     return (int)vocabulary->terms->len - 1;
+}
+
+static void insert_term(struct description *description, int term)
+{
+    int at = description->count++;
+    for (; at > 0 && description->terms[at - 1] > term; at--)
+        description->terms[at] = description->terms[at - 1];
+    description->terms[at] = term;
+}
+
+int vocabulary_toggle(struct vocabulary *vocabulary, int term, int value)
+{
+    struct term_key key = vocabulary_term(vocabulary, term)->key;
+    struct description values = key.kind == RULE_OR ? key.other : (struct description){1, {term}};
+    int at = 0;
+    while (at < values.count && values.terms[at] != value)
+        at++;
+    if (at < values.count)
+        values = description_without(values, at);
+    else if (values.count < MAX_TERMS)
+        insert_term(&values, value);
+    else
+        return -1;
+    if (values.count < 2)
+        return values.count ? values.terms[0] : -1;
+    return vocabulary_intern(vocabulary, (struct term_key){RULE_OR, key.subject, 0, false, values});
 }
 
 static int compare_floats(const void *a, const void *b)
@@ -152,6 +192,41 @@ static void add_thresholds(struct vocabulary *vocabulary, int subject)
     }
 }
 
+struct ranked_value {
+    int term;
+    double rate; /* of positive labels */
+};
+
+static int by_falling_rate(const void *a, const void *b)
+{
+    const struct ranked_value *first = a, *second = b;
+    return (first->rate < second->rate) - (first->rate > second->rate);
+}
+
+/* The best way to part a concept's values in two is a cut in their order by rate of positives
+ * (Breiman), so the groups at both ends of that order are basic. `first` is its first value. */
+static void add_groups(struct vocabulary *vocabulary, const struct schema_concept *entry, int first)
+{
+    const struct planes *planes = vocabulary->planes;
+    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(struct ranked_value));
+    for (int value = 0; value < entry->width; value++) {
+        double seen[2] = {0};
+        for (size_t at = 0; at < planes->scenes; at++)
+            seen[planes->labels[at]] += row_at(planes, true, at)[entry->column + value];
+        struct ranked_value item = {first + value, seen[1] / (seen[0] + seen[1])};
+        if (seen[0] + seen[1] > 0)
+            g_array_append_val(ranked, item);
+    }
+    g_array_sort(ranked, by_falling_rate);
+    int count = (int)ranked->len;
+    for (int end = 0; end < 2 && count > 3; end++) {
+        for (int i = 0, group = -1; i < MIN(count - 2, MAX_TERMS); i++) {
+            int value = g_array_index(ranked, struct ranked_value, end ? count - 1 - i : i).term;
+            group = i ? vocabulary_toggle(vocabulary, group, value) : value;
+        }
+    }
+}
+
 /* Fills the planes of all the concept's values in one pass, before any negation copies them. */
 static void add_values(struct vocabulary *vocabulary, int subject)
 {
@@ -166,6 +241,8 @@ static void add_values(struct vocabulary *vocabulary, int subject)
         if (value >= 0)
             planes_set(vocabulary_term(vocabulary, first + value)->bits, at, true);
     }
+    if (of_image)
+        add_groups(vocabulary, entry, first);
     for (int value = 0; !of_image && entry->width != 2 && value < entry->width; value++)
         vocabulary_intern(vocabulary, (struct term_key){RULE_VALUE, subject, value, true, {0}});
 }
@@ -224,10 +301,7 @@ bool description_add(const struct vocabulary *vocabulary, struct description *de
         if (clash(vocabulary_term(vocabulary, description->terms[i]),
                   vocabulary_term(vocabulary, term)))
             return false;
-    int at = description->count++;
-    for (; at > 0 && description->terms[at - 1] > term; at--)
-        description->terms[at] = description->terms[at - 1];
-    description->terms[at] = term;
+    insert_term(description, term);
     return true;
 }
 
@@ -243,6 +317,13 @@ bool description_of_image(const struct vocabulary *vocabulary,
                           const struct description *description)
 {
     return description->count > 0 && vocabulary_term(vocabulary, description->terms[0])->of_image;
+}
+
+bool description_in_doubt(const struct vocabulary *vocabulary,
+                          const struct description *description)
+{
+    return !vocabulary->planes->certain_images && description->count > 0 &&
+           term_classifies_image(vocabulary_term(vocabulary, description->terms[0]));
 }
 
 int description_size(const struct vocabulary *vocabulary, const struct description *description)
@@ -282,10 +363,22 @@ void description_bits(const struct vocabulary *vocabulary, const struct descript
         intersect(out, vocabulary_term(vocabulary, description->terms[k])->bits, words);
 }
 
+static float chance_in_row(const struct vocabulary *vocabulary, const struct term_key *key,
+                           const float *row)
+{
+    struct rule_node test = plain_test(vocabulary, key);
+    if (key->kind != RULE_OR)
+        return rule_test_probability(schema_of(vocabulary), &test, row);
+    float sum = 0;
+    for (int i = 0; i < key->other.count; i++)
+        sum +=
+            chance_in_row(vocabulary, &vocabulary_term(vocabulary, key->other.terms[i])->key, row);
+    return MIN(sum, 1);
+}
+
 static void fill_chances(const struct vocabulary *vocabulary, struct term *term)
 {
     const struct planes *planes = vocabulary->planes;
-    struct rule_node test = plain_test(vocabulary, &term->key);
     double sum = 0, weights = 1e-9;
     term->chances = g_new0(float, planes->plane_words *WORD);
     for (size_t at = 0; at < planes->plane_words * WORD; at++) {
@@ -293,7 +386,7 @@ static void fill_chances(const struct vocabulary *vocabulary, struct term *term)
         if (!row)
             continue;
         double weight = term->of_image ? 1 : planes->presence[at];
-        term->chances[at] = rule_test_probability(schema_of(vocabulary), &test, row);
+        term->chances[at] = chance_in_row(vocabulary, &term->key, row);
         sum += weight * term->chances[at];
         weights += weight;
     }
@@ -354,6 +447,9 @@ static struct rule_node *term_to_node(const struct vocabulary *vocabulary,
     struct rule_node *node = rule_node_create(plain_test(vocabulary, key));
     if (key->kind == RULE_RELATED)
         rule_node_add(node, description_to_node(vocabulary, &key->other));
+    for (int i = 0; key->kind == RULE_OR && i < key->other.count; i++)
+        rule_node_add(
+            node, term_to_node(vocabulary, &vocabulary_term(vocabulary, key->other.terms[i])->key));
     return is_complement(key) ? rule_node_over((struct rule_node){.kind = RULE_NOT}, node) : node;
 }
 

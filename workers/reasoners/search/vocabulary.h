@@ -1,7 +1,8 @@
 /* The terms that describe objects, each with the plane of the objects that it holds of.
  *
  * A term is a value, a threshold, or a relation to another description; terms are made on demand
- * and known by their index. A term about the whole image uses slot 0 and stands alone.
+ * and known by their index. A term about the whole image uses slot 0 and stands alone, and may
+ * also be a *group*: any of several values of one concept.
  */
 #ifndef WORKERS_REASONERS_SEARCH_VOCABULARY_H
 #define WORKERS_REASONERS_SEARCH_VOCABULARY_H
@@ -17,11 +18,11 @@ struct description {
 };
 
 struct term_key {
-    enum rule_kind kind; /* RULE_VALUE, RULE_COMPARE or RULE_RELATED */
-    int subject;         /* the concept or relation */
-    int value;           /* for RULE_COMPARE, an index into the concept's cuts */
-    int negated;         /* for RULE_COMPARE, "below" and not "at least" */
-    struct description other;
+    enum rule_kind kind;      /* RULE_VALUE, RULE_COMPARE, RULE_RELATED, or RULE_OR for a group */
+    int subject;              /* the concept or relation */
+    int value;                /* for RULE_COMPARE, an index into the concept's cuts */
+    int negated;              /* for RULE_COMPARE, "below" and not "at least" */
+    struct description other; /* the far end of a relation, or the values of a group */
 };
 
 struct term {
@@ -57,6 +58,16 @@ static inline struct term *vocabulary_term(const struct vocabulary *vocabulary, 
     return g_ptr_array_index(vocabulary->terms, index);
 }
 
+/* Whether a term is a value or group of the whole image. */
+static inline bool term_classifies_image(const struct term *term)
+{
+    return term->of_image && term->key.kind != RULE_COMPARE;
+}
+
+/* Returns the term that is a value or group with another value of its concept put in or, if that
+ * was there, taken out. Returns -1 if this leaves too few values or too many. */
+int vocabulary_toggle(struct vocabulary *vocabulary, int term, int value);
+
 /* Adds a term. Returns false if the description is full or the term cannot go with the others. */
 bool description_add(const struct vocabulary *vocabulary, struct description *description,
                      int term);
@@ -64,6 +75,12 @@ struct description description_without(struct description description, int posit
 
 bool description_of_image(const struct vocabulary *vocabulary,
                           const struct description *description);
+
+/* Whether it is a value or group of the whole image, and images have probabilities. A rare value
+ * is seldom the likeliest, so the likeliest facts say little about such a description. */
+bool description_in_doubt(const struct vocabulary *vocabulary,
+                          const struct description *description);
+
 int description_size(const struct vocabulary *vocabulary, const struct description *description);
 double description_length(const struct vocabulary *vocabulary,
                           const struct description *description);

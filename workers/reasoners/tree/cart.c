@@ -4,6 +4,15 @@
 
 /* The prices of a leaf that are tried, in training errors: half of one, and rising by half. */
 enum { PRICES = 20 };
+static const double LOWEST_PRICE = 0.5;
+
+/* The rise of the threshold that is not worth another round. */
+static const double SETTLED = 0.005;
+
+struct pruning {
+    double price;     /* of a leaf */
+    double threshold; /* the rate of positives above which a leaf says yes */
+};
 
 struct grower {
     const struct features *features;
@@ -59,13 +68,13 @@ static struct tally divide(const struct features *features, const struct cart_no
 
 static void grow(struct grower *grower, uint32_t *scenes, struct tally tally, int depth)
 {
-    struct cart_node node = {-1, 0, 0, tally};
+    struct cart_node node = {-1, 0, 0, tally, false};
     double gain = 1e-9;
     bool mixed = tally.positive > 0 && tally.positive < tally.total;
     for (int i = 0; mixed && depth > 0 && i < grower->features->count; i++) {
         struct cut cut = best_cut(grower, features_column(grower->features, i), scenes, tally);
         if (cut.gain > gain) {
-            node = (struct cart_node){i, cut.level, 0, tally};
+            node = (struct cart_node){i, cut.level, 0, tally, false};
             gain = cut.gain + 1e-9; /* of equals the first wins, which is the shorter */
         }
     }
@@ -96,30 +105,32 @@ static GArray *grow_without(const struct features *features, const uint8_t *fold
     return grower.nodes;
 }
 
-/* Appends the subtree of least errors plus price for each leaf, and returns that sum. */
-static double prune_into(GArray *pruned, const GArray *nodes, int index, double price)
+/* Appends the subtree of least weighed errors plus price for each leaf, and returns that sum. */
+static double prune_into(GArray *pruned, const GArray *nodes, int index, struct pruning pruning)
 {
     struct cart_node node = *node_at(nodes, index);
-    double as_leaf =
-        price + (double)MIN(node.tally.positive, node.tally.total - node.tally.positive);
+    double if_no = 2 * (1 - pruning.threshold) * (double)node.tally.positive;
+    double if_yes = 2 * pruning.threshold * (double)(node.tally.total - node.tally.positive);
+    double as_leaf = pruning.price + MIN(if_no, if_yes);
+    node.verdict = if_yes < if_no;
     int at = (int)pruned->len;
     g_array_append_val(pruned, node);
     if (node.feature < 0)
         return as_leaf;
-    double as_question = prune_into(pruned, nodes, index + 1, price);
+    double as_question = prune_into(pruned, nodes, index + 1, pruning);
     node_at(pruned, at)->yes = (int)pruned->len;
-    as_question += prune_into(pruned, nodes, node.yes, price);
+    as_question += prune_into(pruned, nodes, node.yes, pruning);
     if (as_question < as_leaf)
         return as_question;
     g_array_set_size(pruned, at + 1);
-    *node_at(pruned, at) = (struct cart_node){-1, 0, 0, node.tally};
+    *node_at(pruned, at) = (struct cart_node){-1, 0, 0, node.tally, node.verdict};
     return as_leaf;
 }
 
-static GArray *prune(const GArray *nodes, int price)
+static GArray *prune(const GArray *nodes, struct pruning pruning)
 {
     GArray *pruned = g_array_new(false, false, sizeof(struct cart_node));
-    prune_into(pruned, nodes, 0, 0.5 * pow(1.5, price));
+    prune_into(pruned, nodes, 0, pruning);
     return pruned;
 }
 
@@ -130,27 +141,72 @@ bool cart_predict(const GArray *nodes, const struct features *features, size_t s
         node = features_column(features, node->feature)[scene] >= node->level
                    ? node_at(nodes, node->yes)
                    : node + 1;
-    return cart_verdict(node);
+    return node->verdict;
+}
+
+/* Full trees, each grown without one fold. */
+struct trial {
+    const struct features *features;
+    const uint8_t *folds;
+    int fold_count;
+    GArray **trees;
+};
+
+static struct confusion cross_validate(const struct trial *trial, struct pruning pruning)
+{
+    const struct features *features = trial->features;
+    struct confusion tally = {0};
+    for (int fold = 0; fold < trial->fold_count; fold++) {
+        g_autoptr(GArray) pruned = prune(trial->trees[fold], pruning);
+        for (size_t scene = 0; scene < features->scenes; scene++)
+            if (trial->folds[scene] == fold)
+                confusion_add(&tally, &features->labels[scene],
+                              &(bool){cart_predict(pruned, features, scene)}, 1);
+    }
+    return tally;
+}
+
+/* Sets the highest price whose F1 is within a standard error of the best, and returns the best. */
+static double choose_price(const struct trial *trial, struct pruning *pruning)
+{
+    double best = 0, enough = 0;
+    struct pruning tried = {LOWEST_PRICE, pruning->threshold};
+    for (int step = 0; step < PRICES; step++, tried.price *= 1.5) {
+        struct confusion tally = cross_validate(trial, tried);
+        double f1 = confusion_f1(tally);
+        if (f1 > best) {
+            best = f1;
+            enough = f1 - (1 - f1) / sqrt((double)(tally.fn + tally.fp + 1));
+        }
+        if (f1 >= enough)
+            pruning->price = tried.price;
+    }
+    return best;
+}
+
+/* Starts from the F1 of always answering yes, and raises the threshold with each F1 reached. */
+static struct pruning choose_pruning(const struct trial *trial, struct tally all)
+{
+    struct pruning pruning = {0, (double)all.positive / (double)(all.total + all.positive)};
+    for (;;) {
+        double threshold = choose_price(trial, &pruning) / 2;
+        if (threshold < pruning.threshold + SETTLED)
+            return pruning;
+        pruning.threshold = threshold;
+    }
 }
 
 GArray *cart_fit(const struct features *features, const struct reasoner_options *options)
 {
     g_autofree uint8_t *folds = validation_folds(features->labels, features->scenes, options);
-    size_t errors[PRICES] = {0};
-#pragma omp parallel for num_threads(options->threads) reduction(+ : errors[:PRICES])
-    for (int fold = 0; fold < options->folds; fold++) {
-        g_autoptr(GArray) nodes = grow_without(features, folds, fold, options->max_depth);
-        for (int price = 0; price < PRICES; price++) {
-            g_autoptr(GArray) pruned = prune(nodes, price);
-            for (size_t scene = 0; scene < features->scenes; scene++)
-                errors[price] += folds[scene] == fold &&
-                                 cart_predict(pruned, features, scene) != features->labels[scene];
-        }
-    }
-    int best = 0;
-    for (int price = 1; price < PRICES; price++)
-        if (errors[price] <= errors[best])
-            best = price;
-    g_autoptr(GArray) nodes = grow_without(features, folds, -1, options->max_depth);
-    return prune(nodes, best);
+    g_autofree GArray **trees = g_new(GArray *, options->folds + 1);
+#pragma omp parallel for schedule(dynamic) num_threads(options->threads)
+    for (int fold = 0; fold <= options->folds; fold++) /* the last leaves out no scene */
+        trees[fold] = grow_without(features, folds, fold, options->max_depth);
+    const GArray *whole = trees[options->folds];
+    struct trial trial = {features, folds, options->folds, trees};
+    GArray *pruned = prune(whole, choose_pruning(&trial, node_at(whole, 0)->tally));
+    for (int fold = 0; fold <= options->folds; fold++)
+        g_array_unref(trees[fold]);
+    return pruned;
 }

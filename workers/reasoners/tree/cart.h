@@ -1,4 +1,9 @@
-/* CART: a tree grown by Gini impurity, then pruned by cost and complexity. */
+/* CART: a tree grown by Gini impurity, then pruned by cost and complexity.
+ *
+ * The tree aims at F1. The best verdicts for that say yes wherever the rate of positives is above
+ * half of the F1 that can be reached (Lipton, Elkan and Narayanaswamy, 2014), so errors are weighed
+ * to match: the weaker the features, the more a missed positive counts.
+ */
 #ifndef WORKERS_REASONERS_TREE_CART_H
 #define WORKERS_REASONERS_TREE_CART_H
 
@@ -10,12 +15,8 @@ struct cart_node {
     int level;   /* from which the answer is yes */
     int yes;     /* the node of that side */
     struct tally tally;
+    bool verdict; /* of a leaf */
 };
-
-static inline bool cart_verdict(const struct cart_node *node)
-{
-    return 2 * node->tally.positive > node->tally.total;
-}
 
 /* Returns the nodes. The price of a leaf is chosen by cross-validation. */
 GArray *cart_fit(const struct features *features, const struct reasoner_options *options);

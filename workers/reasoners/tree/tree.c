@@ -75,7 +75,7 @@ static struct judgement judge(const void *data, const struct facts *facts, size_
             objects |= rule_likely_witnesses(feature_of(model, node), facts, scene);
         node = yes ? node_at(model, node->yes) : node + 1;
     }
-    bool verdict = cart_verdict(node);
+    bool verdict = node->verdict;
     return (struct judgement){verdict, positive_share(node), verdict ? objects : 0};
 }
 
@@ -102,12 +102,12 @@ static void collect_paths(const struct model *model, const struct cart_node *nod
                           struct bounds *bounds, struct rule_node *paths)
 {
     if (node->feature < 0) {
-        if (cart_verdict(node))
+        if (node->verdict)
             rule_node_add(paths, path_to_node(model, bounds));
         return;
     }
     struct bounds *own = &bounds[node->feature], before = *own;
-    int least = feature_objects_for(node->level);
+    int least = feature_objects_for(feature_of(model, node), node->level);
     *own = (struct bounds){MAX(before.low, least), before.high};
     if (own->low <= own->high)
         collect_paths(model, node_at(model, node->yes), bounds, paths);
@@ -163,18 +163,18 @@ static void graphviz(const void *data, GString *out)
         g_autofree char *name = node->feature < 0 ? NULL : feature_name(feature_of(model, node));
         g_autofree char *label =
             g_strdup_printf("%s\n%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " positive",
-                            name                 ? name
-                            : cart_verdict(node) ? "yes"
-                                                 : "no",
+                            name            ? name
+                            : node->verdict ? "yes"
+                                            : "no",
                             node->tally.positive, node->tally.total);
         g_string_append_printf(out, "  n%d [label=", i);
         text_append_json(out, label);
         if (!name) {
             g_string_append_printf(out, ", style=\"rounded,filled\", fillcolor=%s];\n",
-                                   cart_verdict(node) ? "palegreen" : "gray90");
+                                   node->verdict ? "palegreen" : "gray90");
             continue;
         }
-        double count = (double)node->level / LEVELS_AN_OBJECT;
+        double count = feature_amount(feature_of(model, node), node->level);
         g_string_append_printf(out,
                                "];\n  n%d -> n%d [label=\" < %g \"];\n"
                                "  n%d -> n%d [label=\" ≥ %g \"];\n",
@@ -187,7 +187,9 @@ static json_t *save_node(const struct model *model, const struct cart_node *node
 {
     json_t *saved = json_pack("{sI sI}", "total", (json_int_t)node->tally.total, "positive",
                               (json_int_t)node->tally.positive);
-    if (node->feature >= 0)
+    if (node->feature < 0)
+        json_object_set_new(saved, "verdict", json_boolean(node->verdict));
+    else
         json_object_update_new(saved,
                                json_pack("{si si so so}", "feature", node->feature, "level",
                                          node->level, "no", save_node(model, node + 1), "yes",
@@ -208,15 +210,16 @@ static bool load_node(struct model *model, json_t *saved, int depth, GError **er
 {
     struct cart_node node = {.feature = -1};
     json_t *no = NULL, *yes = NULL;
-    int total, positive, index = (int)model->nodes->len;
-    if (!saved_unpack(saved, error, "{si si s?i s?i s?o s?o}", "total", &total, "positive",
+    int total, positive, verdict = -1, index = (int)model->nodes->len;
+    if (!saved_unpack(saved, error, "{si si s?i s?i s?o s?o s?b}", "total", &total, "positive",
                       &positive, "feature", &node.feature, "level", &node.level, "no", &no, "yes",
-                      &yes))
+                      &yes, "verdict", &verdict))
         return false;
     node.tally = (struct tally){total, positive};
+    node.verdict = verdict > 0;
     g_array_append_val(model->nodes, node);
     if (node.feature < 0)
-        return true;
+        return verdict >= 0 || error_input(error, "leaf %d has no verdict", index);
     if (node.feature >= (int)model->features->len || node.level < 1 || node.level >= LEVELS ||
         depth == DEEPEST)
         return error_input(error, "node %d has a bad feature or level, or lies too deep", index);
