@@ -1,41 +1,22 @@
 #include "workers/backbones/download/download.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/progress.h"
+#include "workers/backbones/download/handle.h"
 
 enum { MAX_REDIRECTS = 8 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
 static CURL *request(const char *url, long patience)
 {
     CURL *curl = curl_easy_init();
-    bool secure = !g_str_has_prefix(url, "http:");
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, secure ? "https" : "http,https");
+    handle_prepare(curl, url, patience);
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "groundwork/" GROUNDWORK_VERSION);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, patience);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, patience);
-    if (g_getenv("SSL_CERT_FILE"))
-        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
     return curl;
-}
-
-static bool perform(CURL *curl, const char *url, GError **error)
-{
-    char cause[CURL_ERROR_SIZE] = "";
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
-    CURLcode code = curl_easy_perform(curl);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
-    return code == CURLE_OK ||
-           error_failed(error, "%s: %s", url, *cause ? cause : curl_easy_strerror(code));
 }
 
 /* The header in the first answer that has it, or NULL. It lasts until the next call. */
@@ -63,7 +44,7 @@ static bool ask(const char *url, long patience, struct statement *statement, GEr
 {
     g_autoptr(CURL) curl = request(url, patience);
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
-    if (!perform(curl, url, error))
+    if (handle_perform(curl, url, error) != CURLE_OK)
         return false;
     *statement = (struct statement){0};
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &statement->status);
@@ -114,7 +95,7 @@ static bool fetch(const char *url, long patience, int64_t size, int descriptor, 
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, store);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
     g_autoptr(GError) cause = NULL;
-    bool whole = perform(curl, url, &cause);
+    bool whole = handle_perform(curl, url, &cause) == CURLE_OK;
     progress_clear(&sink.progress);
     if (sink.failure)
         return error_failed(error, "cannot store %s: %s", url, g_strerror(sink.failure));
