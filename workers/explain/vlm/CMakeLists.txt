@@ -1,0 +1,1 @@
+groundwork_library(vlm USES gw_explain)

@@ -1,0 +1,158 @@
+/* Builds each request, looks for its answer among the stored ones, and else sends it. */
+#include "workers/explain/vlm/inquiry.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "workers/data/parallel.h"
+#include "workers/explain/vlm/prompt.h"
+
+#define IMAGE_URL "data:image/png;base64,"
+
+enum { MAX_TOKENS = 1024, MAX_FAILURES_IN_A_ROW = 16 };
+
+struct round {
+    const struct inquiry *inquiry;
+    const struct question *questions;
+    struct answer *answers;
+    atomic_int failures; /* since the last success */
+};
+
+/* The chain's text up to its diagnosis, or NULL without a chain. */
+static char *findings_text(const struct chain *given, const struct lexicon *lexicon)
+{
+    if (!given)
+        return NULL;
+    struct chain undecided = {given->statements, given->count, -1};
+    char *text = chain_text(&undecided, lexicon);
+    *g_strrstr(text, " Diagnosis:") = '\0';
+    return text;
+}
+
+/* The request, with its image still empty. */
+static json_t *request_tree(const struct inquiry *inquiry, const char *findings)
+{
+    g_autofree char *question =
+        findings && inquiry->restate
+            ? g_strdup_printf(
+                  "%s\n\nThese findings have been checked: %s\nGive only the diagnosis.",
+                  inquiry->prompt, findings)
+            : g_strdup(inquiry->prompt);
+    json_t *messages =
+        json_pack("[{ss s[{ss s{ss}} {ss ss}]}]", "role", "user", "content", "type", "image_url",
+                  "image_url", "url", IMAGE_URL, "type", "text", "text", question);
+    json_t *request = json_pack("{so ss si si}", "messages", messages, "model", inquiry->model,
+                                "temperature", 0, "max_tokens", MAX_TOKENS);
+    if (findings && !inquiry->restate) {
+        json_array_append_new(messages,
+                              json_pack("{ssss}", "role", "assistant", "content", findings));
+        json_object_set_new(request, "continue_final_message", json_true());
+        json_object_set_new(request, "add_generation_prompt", json_false());
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)inquiry->fields, name, value) {
+        if (json_is_null(value))
+            json_object_del(request, name);
+        else
+            json_object_set_new(request, name, json_deep_copy(value));
+    }
+    return request;
+}
+
+/* A hash of everything that decides the answer. */
+static bool request_name(const struct inquiry *inquiry, const json_t *request,
+                         const struct case_entry *entry, struct hash *name, GError **error)
+{
+    struct hash contents;
+    if (!hash_file(entry->image, &contents, error))
+        return false;
+    g_autoptr(json_t) whole = json_deep_copy(request);
+    if (inquiry->identity)
+        json_object_del(whole, "model");
+    const char *source = inquiry->identity ? inquiry->identity : server_address(inquiry->server);
+    json_object_set_new(whole, "",
+                        json_pack("[sssi]", source, entry->id, contents.text, inquiry->pixels));
+    *name = hash_json(whole);
+    return true;
+}
+
+/* The picture is spliced in as text, since it needs no escaping and is most of the request. */
+static char *request_body(const json_t *request, const char *image, int pixels, GError **error)
+{
+    g_autoptr(GByteArray) picture = prompt_picture(image, pixels, error);
+    if (!picture)
+        return NULL;
+    g_autofree char *frame = json_dumps(request, JSON_COMPACT);
+    g_autofree char *encoded = g_base64_encode(picture->data, picture->len);
+    const char *gap = strstr(frame, IMAGE_URL) + strlen(IMAGE_URL);
+    g_autofree char *before = g_strndup(frame, (size_t)(gap - frame));
+    return g_strconcat(before, encoded, gap, NULL);
+}
+
+/* Returns false if the round must end. */
+static bool note_failure(struct round *round, const GError *fault, GError **error)
+{
+    if (error_status(fault) == ERROR_INPUT)
+        return error_input(error, "%s", fault->message);
+    return ++round->failures < MAX_FAILURES_IN_A_ROW ||
+           error_failed(error,
+                        "%d cases in a row failed, the last with: %s\nThe answers so far are "
+                        "kept, and the same command goes on from them",
+                        MAX_FAILURES_IN_A_ROW, fault->message);
+}
+
+static bool send_request(struct round *round, const json_t *request, const char *name,
+                         const struct case_entry *entry, struct answer *answer, GError **error)
+{
+    const struct inquiry *inquiry = round->inquiry;
+    g_autofree char *body = request_body(request, entry->image, inquiry->pixels, error);
+    if (!body)
+        return false;
+    bool failed_before = answer->failure;
+    answer->completion.retries += failed_before;
+    answer_clear(answer);
+    g_autoptr(GError) fault = NULL;
+    if (server_complete(inquiry->server, body, &answer->completion, &fault))
+        round->failures = 0;
+    else
+        answer->failure = g_utf8_make_valid(fault->message, -1);
+    /* Cases that always fail must not end every later run before it reaches the others. */
+    bool excused = fault && failed_before && error_status(fault) != ERROR_INPUT;
+    return answers_add(inquiry->answers, name, entry->id, answer, error) &&
+           (!fault || excused || note_failure(round, fault, error));
+}
+
+static bool ask_one(void *context, size_t item, GError **error)
+{
+    struct round *round = context;
+    const struct inquiry *inquiry = round->inquiry;
+    const struct case_entry *entry = &inquiry->cases->entries[round->questions[item].index];
+    struct answer *answer = &round->answers[item];
+    g_autofree char *findings =
+        findings_text(round->questions[item].given, inquiry->cases->lexicon);
+    g_autoptr(json_t) request = request_tree(inquiry, findings);
+    struct hash name;
+    if (!request_name(inquiry, request, entry, &name, error))
+        return false;
+    answers_find(inquiry->answers, name.text, answer);
+    if (!answer->reused && !inquiry->stops() &&
+        !send_request(round, request, name.text, entry, answer, error))
+        return false;
+    /* llama.cpp repeats what it was given, and vLLM does not. */
+    char *text = answer->completion.text;
+    if (findings && text && g_str_has_prefix(text, findings))
+        memmove(text, text + strlen(findings), strlen(text) - strlen(findings) + 1);
+    return !inquiry->stops() || error_failed(error, "stopped");
+}
+
+bool inquiry_ask(const struct inquiry *inquiry, const struct question *questions,
+                 struct answer *answers, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!prompt_check_image(&inquiry->cases->entries[questions[i].index], error))
+            return false;
+    struct round round = {inquiry, questions, answers, 0};
+    return parallel_each(count, inquiry->concurrency, "asking", ask_one, &round, error);
+}

@@ -1,0 +1,34 @@
+/* Puts many cases to a server at once, and keeps what it answers. A request holds the prompt and
+ * the pixels, and never a case's name, file name or label. */
+#ifndef WORKERS_EXPLAIN_VLM_INQUIRY_H
+#define WORKERS_EXPLAIN_VLM_INQUIRY_H
+
+#include "workers/explain/cases.h"
+#include "workers/explain/chain.h"
+#include "workers/explain/vlm/answers.h"
+
+struct inquiry {
+    const struct cases *cases;
+    const struct server *server;
+    struct answers *answers;
+    const char *model, *prompt;
+    /* Tells models apart in the stored answers, in place of address and name. May be NULL. */
+    const char *identity;
+    const json_t *fields; /* further keys of each request, where null removes one; may be NULL */
+    int pixels, concurrency;
+    bool restate; /* given findings go into the question, for a server that cannot continue */
+    int (*stops)(void);
+};
+
+struct question {
+    size_t index;              /* of the case */
+    const struct chain *given; /* findings from which the model goes on, or NULL */
+};
+
+/* Fills a zeroed answer for each question; a text holds only what the model added. A question
+ * that fails is no error, unless so many do that the server must be at fault. After a stop, the
+ * requests that are under way are awaited and kept, and the call fails. */
+bool inquiry_ask(const struct inquiry *inquiry, const struct question *questions,
+                 struct answer *answers, size_t count, GError **error);
+
+#endif
