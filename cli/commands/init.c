@@ -39,16 +39,33 @@ static char *path_from(const char *folder, const char *data)
     return below ? g_strconcat(".", data + length, NULL) : g_strdup(data);
 }
 
+static struct study *open_study(const char *data, int folds, GError **error)
+{
+    g_autoptr(json_t) settings =
+        json_pack("{so so si si}", "data", tree_string(data), "target",
+                  tree_string(target ? target : "auto"), "negatives", 0, "folds", folds);
+    return study_open(settings, error);
+}
+
+/* Where the usual folds leave one of them too few examples, fewer and larger ones may do. */
 static char *compose(const char *data, const char *written_as, GError **error)
 {
-    g_autoptr(json_t) settings = json_pack("{so so si}", "data", tree_string(data), "target",
-                                           tree_string(target ? target : "auto"), "negatives", 0);
     g_autoptr(Dataset) dataset = dataset_open(data, error);
-    g_autoptr(Study) study = dataset ? study_open(settings, error) : NULL;
-    g_autoptr(json_t) rules = study ? proposal_rules(study, dataset_truth(dataset), error) : NULL;
-    for (const char *const *note = rules ? dataset_notes(dataset) : NULL; note && *note; note++)
+    g_autoptr(Study) study = dataset ? open_study(data, 0, error) : NULL;
+    if (!study)
+        return NULL;
+    for (const char *const *note = dataset_notes(dataset); *note; note++)
         fprintf(stderr, "Note: %s\n", *note);
-    return rules ? starter_text(&(struct starter){study, written_as, rules}) : NULL;
+    for (;;) {
+        int folds = study_folds(study);
+        g_autoptr(json_t) rules =
+            proposal_rules(study, dataset_truth(dataset), folds > 2 ? NULL : error);
+        if (rules || folds <= 2)
+            return rules ? starter_text(&(struct starter){study, written_as, rules}) : NULL;
+        study_destroy(study);
+        if (!(study = open_study(data, folds - 1, error)))
+            return NULL;
+    }
 }
 
 static bool would_run(const char *text, const char *folder, GError **error)

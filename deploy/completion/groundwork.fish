@@ -6,7 +6,10 @@ function __groundwork_complete
     set --local offers ($words[1] help --complete -- $words[2..] "$typed" 2>/dev/null)
     string join \n -- $offers[2..]
     if test "$offers[1]" = files
-        __fish_complete_path "$typed"
+        set --local parts (string match --regex -- '^(--[^=]*=|)(.*)' "$typed")
+        for path in (__fish_complete_path "$parts[3]")
+            echo -- "$parts[2]$path"
+        end
     end
 end
 

@@ -10,3 +10,10 @@ need_data() {
 need_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
+
+# need_slurm: skips the test unless tests/cluster/with-slurm can run.
+need_slurm() {
+    PATH=$PATH:/usr/sbin
+    for program in sbatch slurmctld slurmd munged; do need_program "$program"; done
+    unshare --net --uts --pid --fork --mount-proc true 2>/dev/null || skip "no namespaces"
+}

@@ -9,12 +9,6 @@ setup() {
     export XDG_CACHE_HOME=$PWD/cache
 }
 
-need_slurm() {
-    PATH=$PATH:/usr/sbin
-    for program in sbatch slurmctld slurmd munged; do need_program "$program"; done
-    unshare --net --uts --pid --fork --mount-proc true 2>/dev/null || skip "no namespaces"
-}
-
 @test "a script takes its settings from the job file, then from flags, and writes nothing" {
     cat >job.yaml <<'END'
 drill: {tasks: 2}

@@ -1,0 +1,53 @@
+# What a release has stored opens, whole, in every later one. tests/stored/make made the folder.
+load common
+
+setup() {
+    stored=$BATS_TEST_DIRNAME/../stored/format1
+    cd "$BATS_TEST_TMPDIR" || return
+    export XDG_CACHE_HOME=$PWD/cache
+    cp -a "$stored/run" "$stored/job.yaml" .
+}
+
+# same_numbers FILE FILE: two files of JSON lines agree, but for how processors round.
+same_numbers() {
+    # shellcheck disable=SC2016 # the variables are jq's
+    jq -en --slurpfile old "$1" --slurpfile new "$2" '
+        ($old | map(.objects | length)) == ($new | map(.objects | length)) and
+        all($old | paths(numbers); . as $at | ($old | getpath($at)) - ($new | getpath($at)) | fabs < 0.15) and
+        all($old | paths(numbers) | select(index("probabilities")); . as $at |
+            ($old | getpath($at)) - ($new | getpath($at)) | fabs < 0.002)'
+}
+
+@test "status finds every task of a stored run done" {
+    [ "$(groundwork status run --json | jq -c '[.state, .tasks.done, .tasks.total]')" = \
+        "[\"finished\",$(wc -l <run/tasks.jsonl),$(wc -l <run/tasks.jsonl)]" ]
+    groundwork status run --log "$(jq -r 'select(.kind == "train").id' run/tasks.jsonl)" | grep -q loss
+}
+
+@test "a stored model sees what it saw" {
+    groundwork synth clevr --count 2 --seed 5 --out scenes
+    groundwork perceive run/models/*.safetensors scenes/images --doubtful >facts.jsonl
+    same_numbers "$stored/facts.jsonl" facts.jsonl
+}
+
+@test "stored rules of every reasoner still judge" {
+    echo '{"image": "red", "objects": [{"color": "red", "shape": "cube", "size": "large", "material": "metal"}]}
+          {"image": "blue", "objects": [{"color": "blue", "shape": "cube", "size": "large", "material": "metal"}]}' >facts.jsonl
+    for reasoner in ilp tree bayes; do
+        [ "$(groundwork apply run/rules/*-"$reasoner"-*.json facts.jsonl | cut -f2 | xargs)" = "yes no" ]
+    done
+}
+
+@test "a stored run is resumed and grown, and loses nothing" {
+    groundwork run run/job.json --out run --workers 1 --set 'reasoners=[ilp,tree,bayes,nscl]'
+    cmp -n "$(wc -c <"$stored/run/journal")" "$stored/run/journal" run/journal
+    for file in "$stored"/run/store/*/*; do
+        cmp "$file" "run/${file#"$stored/run/"}"
+    done
+    grep -q ',nscl,' run/results.csv
+    # Once an algorithm's version has risen, its tasks are new ones. Until then all are reused.
+    if [ "$(jq '.build | sub("^[^ ]*"; "")' run/run.json "$stored/run/run.json" | uniq | wc -l)" = 1 ]; then
+        [ "$(groundwork status run --json | jq .ran)" = 1 ]
+        run -1 grep -vxFf run/results.csv "$stored/run/results.csv"
+    fi
+}
