@@ -59,6 +59,20 @@ static inline float *facts_image(const struct facts *facts, size_t scene)
     return facts->images + scene * facts->schema->image_width;
 }
 
+/* All the rows of a scope, back to back: every object's, or every image's. */
+struct facts_rows {
+    const float *values; /* [count][width] */
+    size_t count, width;
+};
+
+static inline struct facts_rows facts_rows(const struct facts *facts, enum concept_scope scope)
+{
+    return scope == CONCEPT_OF_IMAGE
+               ? (struct facts_rows){facts->images, facts->scene_count, facts->schema->image_width}
+               : (struct facts_rows){facts->objects, facts->object_count,
+                                     facts->schema->object_width};
+}
+
 /* The likeliest value of a categorical concept in a row, or -1 when it is unknown. A concept
  * of one value is a property, which a row has when that is likelier than not. */
 int facts_value(const struct schema_concept *entry, const float *row);
