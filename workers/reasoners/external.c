@@ -1,15 +1,13 @@
 /* The `external` reasoner: a user's program that is given a task folder (docs/reasoners.md).
  *
  * The command is split into words once and never goes through a shell. The folder is private to
- * its owner and lasts as long as the theory.
+ * its owner, and it and any process that the command leaves running last as long as the theory.
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,19 +20,39 @@ enum { OUTPUT_LIMIT = 256 << 20, SUMMARY_LIMIT = 500, POLL_MICROSECONDS = 2000 }
 struct model {
     char **words, *folder, *summary;
     int timeout;
+    GPid group;   /* 0 until it is started */
+    int lifeline; /* the input of its leader */
 };
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+static void join_group(void *group)
 {
-    return remove(path);
+    if (setpgid(0, *(const GPid *)group) != 0)
+        _exit(ERROR_FAILED);
+}
+
+/* The command and all that it starts share a process group. Its leader does nothing but end the
+ * group when its input closes, which also happens if this process is killed. */
+static bool start_group(struct model *model, GError **error)
+{
+    char *words[] = {"/bin/sh", "-c", "read -r _; kill -s KILL 0", NULL};
+    return g_spawn_async_with_pipes(NULL, words, NULL, G_SPAWN_DO_NOT_REAP_CHILD, join_group,
+                                    &(GPid){0}, &model->group, &model->lifeline, NULL, NULL, error);
+}
+
+static void end_group(const struct model *model)
+{
+    killpg(model->group, SIGKILL);
+    close(model->lifeline);
+    waitpid(model->group, NULL, 0);
 }
 
 static void destroy(void *data)
 {
     struct model *model = data;
+    if (model->group)
+        end_group(model);
     if (model->folder)
-        nftw(model->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        file_remove_tree(model->folder);
     g_strfreev(model->words);
     g_free(model->folder);
     g_free(model->summary);
@@ -83,19 +101,16 @@ static bool put_task(const struct model *model, struct examples examples,
            put_scenes(model, "bk.pl", FACTS_PROLOG, examples.facts, error);
 }
 
-static void die_with_parent(void *unused G_GNUC_UNUSED)
+static bool await(const struct model *model, GPid child, GError **error)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
-static bool await(GPid child, int seconds, GError **error)
-{
+    int seconds = model->timeout;
     int64_t deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
     int status;
     pid_t ended;
     while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
         if (g_get_monotonic_time() > deadline) {
-            kill(child, SIGKILL);
+            killpg(model->group, SIGKILL);
+            kill(child, SIGKILL); /* in case it left the group */
             waitpid(child, &status, 0);
             return error_failed(error, "it ran longer than command_timeout, %d s", seconds);
         }
@@ -121,8 +136,8 @@ static char *call(const struct model *model, const char *verb, GError **error)
     GPid child;
     bool done =
         g_spawn_async_with_fds(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                               die_with_parent, NULL, &child, -1, output, -1, error) &&
-        await(child, model->timeout, error);
+                               join_group, &(GPid){model->group}, &child, -1, output, -1, error) &&
+        await(model, child, error);
     close(output);
     if (!done)
         g_prefix_error(error, "the external reasoner '%s' failed to %s: ", words[0], verb);
@@ -134,7 +149,7 @@ static bool learn_into(struct model *model, struct examples examples,
 {
     if (!g_shell_parse_argv(options->command, NULL, &model->words, error) ||
         !(model->folder = g_dir_make_tmp("groundwork-task-XXXXXX", error)) ||
-        !put_task(model, examples, options, error))
+        !put_task(model, examples, options, error) || !start_group(model, error))
         return false;
     g_autofree char *output = call(model, "learn", error);
     if (!output)

@@ -1,5 +1,8 @@
 /* The contract with a user's own reasoner, played by small shell scripts. */
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/support/scenes.h"
 #include "tests/support/scratch_folder.h"
@@ -64,10 +67,30 @@ static void failures_say_what_happened(void **state)
     assert_error_says(&error, "needs the setting 'command'");
 }
 
+/* Each script's child holds a named pipe open, so the pipe ends when the child does. */
+static void children_end_with_a_time_out_and_with_the_theory(void **state)
+{
+    g_autofree char *pipe_path = g_strconcat(scratch_folder_write(state, "pipe", "", 0), "s", NULL);
+    assert_int_equal(mkfifo(pipe_path, 0600), 0);
+    for (int waits = 0; waits < 2; waits++) {
+        int reader = open(pipe_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        g_autofree char *script =
+            g_strdup_printf("exec 3>'%s'; sleep 600 & %s", pipe_path, waits ? "wait" : "");
+        g_autoptr(GError) error = NULL;
+        struct theory *theory = learn_with(state, script, &error);
+        assert_true(waits ? !theory : !theory || read(reader, &(char){0}, 1) < 0);
+        theory_destroy(theory);
+        fcntl(reader, F_SETFL, 0);
+        assert_int_equal(read(reader, &(char){0}, 1), 0);
+        close(reader);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_folder_test(a_script_learns_and_predicts),
+        scratch_folder_test(children_end_with_a_time_out_and_with_the_theory),
         scratch_folder_test(failures_say_what_happened),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
