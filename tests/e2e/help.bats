@@ -103,7 +103,8 @@ END
     for text in 'stepz: 3' 'model: {pool: 3}' 'slots: 0' 'slots: 1.5' 'seeds: many' 'seeds: []' \
         'ranks: [1, 2]' 'device: abacus' 'mirror: perhaps' 'include: [{ranks: 2}]' \
         'scales: {paper: {sots: 3}}' '- data'; do
-        echo "$text" >"bad$((++number)).yaml"
+        number=$((number + 1))
+        echo "$text" >"bad$number.yaml"
         run -2 groundwork plan "bad$number.yaml"
     done
     run -1 validate bad*.yaml
