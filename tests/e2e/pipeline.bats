@@ -111,6 +111,7 @@ retry_is_training() {
 
     groundwork "${long[@]}" --out unbroken --set ranks=1
     cmp out/models/*.safetensors unbroken/models/*.safetensors
+    diff -r out/diagnostics/*/ unbroken/diagnostics/*/
 }
 
 @test "a killed coordinator takes its ranks with it" {

@@ -1,2 +1,2 @@
 groundwork_library(perception FOLDERS diagnostics umap USES gw_backbones gw_data gw_nn)
-target_compile_options(gw_perception PRIVATE -fopenmp-simd)
+set_source_files_properties(umap/layout.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=off")

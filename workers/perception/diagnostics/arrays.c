@@ -63,7 +63,7 @@ static void start_latent(struct arrays *arrays, int concept, const char *own_ste
     column->latent_width = insides_latent_width(insides, concept);
     column->latent =
         start_file(arrays, column->entry, stem, "latent", NPY_FLOAT, column->latent_width);
-    if (!arrays->options.mapped)
+    if (!arrays->options.mapped || (!shared && concepts[concept].kind == CONCEPT_POSITION))
         return;
     column->umap = start_file(arrays, column->entry, stem, "umap", NPY_FLOAT, 2);
     column->latents = g_array_new(FALSE, FALSE, (guint)sizeof(float) * column->latent_width);

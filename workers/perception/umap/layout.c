@@ -57,7 +57,8 @@ static inline float clip(float force)
     return (fabsf(force + MOST_FORCE) - fabsf(force - MOST_FORCE)) / 2;
 }
 
-static void pull(struct block *restrict block, struct plane others, const uint32_t *points)
+UMAP_WIDE static void pull(struct block *restrict block, struct plane others,
+                           const uint32_t *points)
 {
     float x[UMAP_BLOCK], y[UMAP_BLOCK];
     for (int lane = 0; lane < UMAP_BLOCK; lane++) {
@@ -74,7 +75,7 @@ static void pull(struct block *restrict block, struct plane others, const uint32
     }
 }
 
-static void push(struct block *restrict block, const float *x, const float *y)
+UMAP_WIDE static void push(struct block *restrict block, const float *x, const float *y)
 {
 #pragma omp simd
     for (int lane = 0; lane < UMAP_BLOCK; lane++) {
