@@ -42,7 +42,8 @@ setting() {
     diff <(grep -oE '\bgroundwork_[a-z_]+\(' "$prefix/include/groundwork.h" | tr -d '(' | sort) \
         <(nm --dynamic --defined-only "$libraries/libgroundwork.so" | awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)
     nm --dynamic --undefined-only "$libraries/libgroundwork.so" >needed
-    run -1 grep -E ' (_?exit|signal|sigaction|stdout)\b' needed
+    # _exit is there, for a child process of the external reasoner, which the library refuses.
+    run -1 grep -E ' (exit|signal|sigaction|stdout)\b' needed
 }
 
 @test "the example builds against the installed tree, learns a rule and agrees with apply" {

@@ -41,9 +41,7 @@ same_numbers() {
 @test "a stored run is resumed and grown, and loses nothing" {
     groundwork run run/job.json --out run --workers 1 --set 'reasoners=[ilp,tree,bayes,nscl]'
     cmp -n "$(wc -c <"$stored/run/journal")" "$stored/run/journal" run/journal
-    for file in "$stored"/run/store/*/*; do
-        cmp "$file" "run/${file#"$stored/run/"}"
-    done
+    (cd "$stored" && find run/store -type f -exec sha256sum {} +) | sha256sum --check --quiet
     grep -q ',nscl,' run/results.csv
     # Once an algorithm's version has risen, its tasks are new ones. Until then all are reused.
     if [ "$(jq '.build | sub("^[^ ]*"; "")' run/run.json "$stored/run/run.json" | uniq | wc -l)" = 1 ]; then

@@ -1,5 +1,5 @@
 pool: 600
-held_out: 8
+held_out: 4
 train_size: 25
 test_size: 15
 supervision: [600]

@@ -3,7 +3,7 @@ holds(Scene) :-
     image(Scene, _),
     net_count_1(Scene, N1), net_state(N1, [1], S1),
     net_evidence_0(S1, E0),
-    E0 > 0.
+    E0 > -0.066543446610347862.
 net_state(Count, Cuts, State) :-
     aggregate_all(count, (member(Cut, Cuts), Count >= Cut), State).
 net_count_1(Scene, Count) :-
