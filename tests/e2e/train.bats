@@ -13,7 +13,8 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     images=$BATS_FILE_TMPDIR/scenes/images/train
     tiny=(train rendered:48 --labels 20 --held-out 0 --device cpu --set width=48 --set height=32
-        --set 'encoder=1x1:16 2x2/2:16 3x3:16+' --set slots=6 --set slot_hidden=16 --set reuse=1)
+        --set 'encoder=1x1:16 2x2/2:16 3x3:16+' --set slots=6 --set slot_hidden=16 --set reuse=1
+        --set teach_accuracy=0)
 }
 
 # at_least METRIC VALUE

@@ -6,6 +6,8 @@
 #include "workers/perception/concepts.h"
 #include "workers/perception/schedule.h"
 
+enum { EXAM_STEPS = 100 }; /* between examinations of a teacher that is not ready */
+
 struct feed *feed_create(const struct model *model, const struct facts *labels,
                          const bool *has_objects, size_t pool, uint64_t seed,
                          const struct group *group, GError **error)
@@ -63,11 +65,11 @@ void feed_destroy(struct feed *feed)
 }
 
 /* The share of the batch that is unlabelled at this point of the run. */
-static double unlabelled_share(const struct feed *feed, double share)
+static double unlabelled_share(const struct feed *feed)
 {
     const struct recipe *recipe = &feed->model->recipe;
     if (recipe->unlabelled == UNLABELLED_IGNORE ||
-        (recipe->unlabelled == UNLABELLED_TEACH && share < recipe->teach_from))
+        (recipe->unlabelled == UNLABELLED_TEACH && feed->lesson_number < 0))
         return 0;
     return MIN(recipe->unlabelled_share,
                feed->unlabelled / (double)(feed->unlabelled + feed->labels->scene_count));
@@ -76,6 +78,35 @@ static double unlabelled_share(const struct feed *feed, double share)
 static uint32_t unlabelled_image(struct feed *feed, int64_t n)
 {
     return (uint32_t)feed->labels->scene_count + deck_card(&feed->pool_deck, feed->unlabelled, n);
+}
+
+/* Makes `number` the current lesson. */
+static bool open_lesson(struct feed *feed, struct nn_engine *engine, int64_t number, double share,
+                        GError **error)
+{
+    uint32_t size = MIN(FEED_LESSON, feed->unlabelled);
+    bool due = number != feed->lesson_number;
+    if (due || !feed->lesson_deck.order) /* the second: just resumed */
+        for (uint32_t i = 0; i < size; i++)
+            feed->lesson_images[i] = unlabelled_image(feed, number * size + i);
+    feed->lesson_number = number;
+    return !due || teacher_label(&feed->teacher, engine, feed->lesson_images, size, share,
+                                 feed->lesson, error);
+}
+
+/* Opens the first lesson, if it is time and the teacher is good enough. */
+static bool consider_teaching(struct feed *feed, struct nn_engine *engine, int64_t step,
+                              double share, GError **error)
+{
+    const struct recipe *recipe = &feed->model->recipe;
+    if (recipe->unlabelled != UNLABELLED_TEACH || feed->unlabelled == 0 ||
+        feed->lesson_number >= 0 || share < recipe->teach_from)
+        return true;
+    bool ready = recipe->teach_accuracy == 0 || feed->labels->object_count == 0;
+    if (!ready && step % EXAM_STEPS == 0 &&
+        !teacher_examine(&feed->teacher, engine, feed->labels, &ready, error))
+        return false;
+    return !ready || open_lesson(feed, engine, 0, share, error);
 }
 
 struct draw {
@@ -90,15 +121,9 @@ static bool draw_taught(struct feed *feed, struct nn_engine *engine, double shar
 {
     const struct model *model = feed->model;
     uint32_t size = MIN(FEED_LESSON, feed->unlabelled);
-    int64_t n = feed->unlabelled_drawn++, number = n / ((int64_t)size * model->recipe.reuse);
-    bool due = number != feed->lesson_number;
-    if (due || !feed->lesson_deck.order) /* the second: just resumed */
-        for (uint32_t i = 0; i < size; i++)
-            feed->lesson_images[i] = unlabelled_image(feed, number * size + i);
-    if (due && !teacher_label(&feed->teacher, engine, feed->lesson_images, size, share,
-                              feed->lesson, error))
+    int64_t n = feed->unlabelled_drawn++;
+    if (!open_lesson(feed, engine, n / ((int64_t)size * model->recipe.reuse), share, error))
         return false;
-    feed->lesson_number = number;
     uint32_t card = deck_card(&feed->lesson_deck, size, n);
     const float *rows = feed->lesson + card * teacher_label_size(model);
     *draw = (struct draw){feed->lesson_images[card],
@@ -133,7 +158,9 @@ bool feed_next(struct feed *feed, struct nn_engine *engine, int64_t step, double
                size_t withheld, GError **error)
 {
     const struct recipe *recipe = &feed->model->recipe;
-    double rate = unlabelled_share(feed, share);
+    if (!consider_teaching(feed, engine, step, share, error))
+        return false;
+    double rate = unlabelled_share(feed);
     for (int i = 0; i < recipe->batch; i++) {
         double n = (double)(step * recipe->batch + i);
         struct draw draw = {0};

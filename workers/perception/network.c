@@ -14,6 +14,7 @@
 #define MATCH_GATE 2.0f
 enum { ATTENTION_REACH = 2 };
 
+enum { USUAL_OBJECTS = 6 }; /* in an image */
 enum { CENTRE_CHANNELS = 64 };
 
 struct builder {
@@ -331,6 +332,17 @@ bool network_build(const struct recipe *recipe, const struct schema *schema,
         return error_input(error, "the network is too large: use fewer layers or iterations");
     nn_graph_finish(graph);
     return true;
+}
+
+void network_weigh_heat(struct network *network, const struct facts *labels)
+{
+    size_t usual = 0;
+    for (size_t scene = 0; scene < labels->scene_count; scene++)
+        usual += facts_objects_in(labels, scene) > 0 ? USUAL_OBJECTS : 0;
+    struct nn_graph *graph = &network->graph;
+    for (int i = 0; i < graph->op_count; i++)
+        if (graph->ops[i].kind == NN_HEAT_LOSS && labels->object_count < usual)
+            graph->ops[i].heat.weight *= (float)usual / (float)labels->object_count;
 }
 
 void network_locate(const struct network *network, const float *predictions, const float *anchors,

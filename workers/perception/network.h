@@ -4,7 +4,7 @@
 #ifndef WORKERS_PERCEPTION_NETWORK_H
 #define WORKERS_PERCEPTION_NETWORK_H
 
-#include "logic/schema.h"
+#include "logic/facts.h"
 #include "workers/backbones/backbone.h"
 #include "workers/nn/graph.h"
 #include "workers/perception/recipe.h"
@@ -31,6 +31,10 @@ struct network {
 bool network_build(const struct recipe *recipe, const struct schema *schema,
                    struct backbone_shape features, int most_objects, struct network *network,
                    GError **error);
+
+/* The heat loss is a sum over objects, and its weight suits scenes like CLEVR's. Where `labels` has
+ * fewer objects an image, this raises it to match, or the other losses would crowd it out. */
+void network_weigh_heat(struct network *network, const struct facts *labels);
 
 /* Writes the presence and the centre of one slot into the start of an object's row. The arguments
  * are one image's outputs, and `anchors` may be NULL. */

@@ -75,6 +75,7 @@ const struct setting recipe_settings[] = {
     {CHOICE(unlabelled, "what unlabelled images are used for", "teach", "reconstruct", "ignore")},
     {REAL(unlabelled_share, "0.7", 0, 1, "their share of a batch, if the pool has that many")},
     {REAL(teach_from, "0.15", 0, 1, "the share of training after which the teacher labels them")},
+    {REAL(teach_accuracy, "0.9", 0, 1, "and not before it is this accurate on labelled objects")},
     {REAL(confidence, "0.8", 0, 1, "the teacher passes on only values at least this likely")},
     {REAL(quota, "0.55", 0, 1000,
           "at first a value labels at most this times its share of the labels")},

@@ -54,7 +54,7 @@ struct recipe {
 
     /* Unlabelled images. */
     enum recipe_unlabelled unlabelled;
-    double unlabelled_share, teach_from, confidence, quota;
+    double unlabelled_share, teach_from, teach_accuracy, confidence, quota;
     int reuse;
 
     /* Perceiving. */

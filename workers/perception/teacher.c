@@ -2,14 +2,44 @@
 
 #include "workers/perception/observe.h"
 #include "workers/perception/quota.h"
+#include "workers/perception/score.h"
 
 #define SURELY_PRESENT 0.7f
 #define SURELY_ABSENT 0.2f
 #define QUOTA_GROWTH 0.6 /* over the whole run */
 
+enum { EXAM_IMAGES = 128 };
+
 size_t teacher_label_size(const struct model *model)
 {
     return (size_t)model->schema->object_width * model->network.slots + model->schema->image_width;
+}
+
+static double worst_accuracy(const struct facts *truth, const struct facts *seen)
+{
+    g_autoptr(json_t) scores = score_perception(truth, seen);
+    double worst = 1;
+    for (int c = 0; c < truth->schema->concept_count; c++) {
+        const struct schema_concept *entry = &truth->schema->concepts[c];
+        g_autofree char *metric = g_strconcat("accuracy.", entry->name, NULL);
+        const json_t *accuracy = json_object_get(scores, metric);
+        if (accuracy && entry->scope == CONCEPT_OF_OBJECT)
+            worst = MIN(worst, json_real_value(accuracy));
+    }
+    return worst;
+}
+
+bool teacher_examine(const struct teacher *teacher, struct nn_engine *engine,
+                     const struct facts *labels, bool *ready, GError **error)
+{
+    g_autoptr(Facts) truth = facts_create(labels->schema);
+    g_autoptr(Facts) seen = facts_create(labels->schema);
+    for (size_t scene = 0; scene < MIN(labels->scene_count, EXAM_IMAGES); scene++)
+        facts_copy_scene(truth, labels, scene);
+    if (!observe(engine, teacher->model, NULL, truth->scene_count, seen, error))
+        return false;
+    *ready = worst_accuracy(truth, seen) >= teacher->model->recipe.teach_accuracy;
+    return true;
 }
 
 static void label_concepts(const struct model *model, enum concept_scope scope, const float *row,

@@ -21,6 +21,12 @@ struct teacher {
  * the image's own row. */
 size_t teacher_label_size(const struct model *model);
 
+/* Examines the teacher on the first of the labelled images, and sets *ready if it has the recipe's
+ * `teach_accuracy` on every categorical concept of objects. A teacher that starts sooner passes on
+ * its blindness, and the student never recovers. Every rank reaches the same verdict. */
+bool teacher_examine(const struct teacher *teacher, struct nn_engine *engine,
+                     const struct facts *labels, bool *ready, GError **error);
+
 /* Writes the labels of `count` positions in the engine's list of images, within the quotas
  * (quota.h) that apply at this share of the run. Collective: the ranks share out the images. */
 bool teacher_label(const struct teacher *teacher, struct nn_engine *engine, const uint32_t *images,

@@ -76,6 +76,7 @@ static bool make_model(struct trainer *trainer, GError **error)
     if (!trainer->model)
         return false;
     concepts_standardise(trainer->model, trainer->labels);
+    network_weigh_heat(&trainer->model->network, trainer->labels);
     if (!request->from)
         return true;
     g_autoptr(Model) source = model_load(request->from, error);
