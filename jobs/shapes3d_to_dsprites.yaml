@@ -1,5 +1,6 @@
 # One of the six domain shifts in section 4.2 of the SlotVAE paper: 3D Shapes to dSprites.
-# A model is tested on the target as it is, with new linear heads, and after fine-tuning.
+# A model is tested on the target as it is, with new linear heads, and after fine-tuning, beside
+# one that has seen only the target.
 # At the small scale a rendered stand-in takes the place of 3D Shapes.
 data_hint: >-
   dSprites is published at https://github.com/google-deepmind/dsprites-dataset, and 3D Shapes at
@@ -9,12 +10,24 @@ supervision: 700
 seeds: [1, 2, 3, 4, 5]
 device: auto
 facts: predicted
-model: {width: 64, height: 64, fold: 2, zoom: 0, slots: 2}
 pool: 7000
 held_out: 1000
 
+model:
+  width: 64
+  height: 64
+  slots: 2
+  # Cells of 8 pixels, each of which sees the whole of a large object.
+  fold: 2
+  encoder: 1x1:32 2x2/2:32 3x3:32+ 2x2/2:64 3x3:64+ 3x3:64+ 3x3:64+
+  zoom: 0 # scale is a concept
+  patches: 0 # nothing is ever hidden
+  image_weight: 0
+  unlabelled: ignore # with one object an image, these steps are better spent on the labels
+  tuning_rate: 1 # little of the source carries over
+
 transfer:
-  stage: [zero_shot, probe, fine_tune]
+  stage: [zero_shot, probe, fine_tune, scratch]
   labels: 700
   target_pool: 7000
   target_held_out: 1000

@@ -22,5 +22,7 @@ scale: small
 scales:
   small:
     model: {steps: 3000}
+    include:
+      - {slots: 2, global_slot: true}
   paper:
     model: {steps: 30000, global_slot: [false, true]}

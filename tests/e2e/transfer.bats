@@ -20,21 +20,27 @@ value() {
     awk -F, -v metric="$1" '$(NF - 1) == metric { print $NF }' out/results.csv
 }
 
-@test "a transfer has its three stages, and trains the source model once" {
+@test "a transfer has its stages and a control, and trains the source model once" {
     cat >>job.yaml <<'END'
 transfer:
   to: rendered-2d
-  stage: [zero_shot, probe, fine_tune]
+  stage: [zero_shot, probe, fine_tune, scratch]
   labels: 16
+  probe_steps: 3
   tuning_steps: 4
   target_pool: 24
   target_held_out: 12
 END
     groundwork run job.yaml --out out
-    status_says out '.kinds.train.total == 3 and .kinds.transfer.total == 1'
+    status_says out '.kinds.train.total == 4 and .kinds.transfer.total == 1'
     grep -q '^rendered,slotvae,16,0,,,,rendered-2d,zero_shot,h_mean,' out/results.csv
     grep -q ',rendered-2d,probe,accuracy.shape,' out/results.csv
     grep -q ',rendered-2d,fine_tune,accuracy.shape,' out/results.csv
+
+    # The control is the model that the target alone would give.
+    groundwork run job.yaml --out alone --set data=rendered-2d --set steps=4 --set stage=zero_shot
+    cmp out/models/*scratch*.safetensors alone/models/*.safetensors
+    groundwork plan job.yaml --out out --set probe_steps=5 --json | jq -e '.kinds.train.to_run == 1'
 
     run -2 groundwork plan job.yaml --set 'mapping=["shape=cub -> shape=cube"]'
     [[ $output == *"unknown shape 'cub'; did you mean 'cube'?"* ]]
