@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "workers/explain/beliefs.h"
+
 void chain_append(struct chain *chain, int term, bool present)
 {
     chain->statements = g_renew(struct statement, chain->statements, chain->count + 1);
@@ -29,32 +31,31 @@ void chain_clear(struct chain *chain)
     chain->count = 0;
 }
 
-/* One member present rules out the others; all but one absent leave that one. */
-static void complete_group(int8_t *members, int size)
-{
-    int absent = 0;
-    bool settled = false;
-    for (int i = 0; i < size; i++) {
-        absent += members[i] == FINDING_ABSENT;
-        settled |= members[i] == FINDING_PRESENT;
-    }
-    if (!settled && absent != size - 1)
-        return;
-    for (int i = 0; i < size; i++)
-        if (members[i] == FINDING_UNKNOWN)
-            members[i] = settled ? FINDING_ABSENT : FINDING_PRESENT;
-}
-
 void chain_findings(const struct chain *chain, const struct lexicon *lexicon, int8_t *findings)
 {
     memset(findings, FINDING_UNKNOWN, (size_t)lexicon->count);
     for (int i = 0; i < chain->count; i++)
-        findings[chain->statements[i].term] = (int8_t)chain->statements[i].present;
-    for (int i = 0; i < chain->count; i++) {
-        const struct term *term = &lexicon->terms[chain->statements[i].term];
-        if (term->size > 1)
-            complete_group(findings + term->first, term->size);
+        findings_set(lexicon, findings, chain->statements[i].term, chain->statements[i].present);
+}
+
+struct chain chain_of_findings(const struct lexicon *lexicon, const int8_t *findings, int diagnosis)
+{
+    struct chain chain = {.diagnosis = diagnosis};
+    for (int i = 0; i < lexicon->count; i++) {
+        const struct term *term = &lexicon->terms[i];
+        bool settled = memchr(findings + term->first, FINDING_PRESENT, (size_t)term->size);
+        if (findings[i] == (settled ? FINDING_PRESENT : FINDING_ABSENT))
+            chain_append(&chain, i, settled);
     }
+    return chain;
+}
+
+void chain_drop_implied(struct chain *chain, const struct lexicon *lexicon)
+{
+    int8_t findings[LEXICON_MAX_CONCEPTS];
+    chain_findings(chain, lexicon, findings);
+    chain_clear(chain);
+    *chain = chain_of_findings(lexicon, findings, chain->diagnosis);
 }
 
 static void append_part(GString *text, const struct chain *chain, const struct lexicon *lexicon,

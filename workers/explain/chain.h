@@ -27,6 +27,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Chain, chain_clear)
 /* Fills a row of findings with what the chain says and what follows from that within groups. */
 void chain_findings(const struct chain *chain, const struct lexicon *lexicon, int8_t *findings);
 
+/* The shortest chain that says all that is known in a row of findings: in a group, a concept that
+ * is present replaces the denials of the others. */
+struct chain chain_of_findings(const struct lexicon *lexicon, const int8_t *findings,
+                               int diagnosis);
+
+/* Makes a chain the shortest that says the same. */
+void chain_drop_implied(struct chain *chain, const struct lexicon *lexicon);
+
 /* The three-part text, for the caller to free:
  * "Present: a; b. Absent: c. Diagnosis: d." An empty part reads "nothing of note". */
 char *chain_text(const struct chain *chain, const struct lexicon *lexicon);

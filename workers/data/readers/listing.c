@@ -82,6 +82,11 @@ static int find_named(const struct tabular *table, const char *const *names)
     return -1;
 }
 
+int listing_find_identifiers(const struct tabular *table)
+{
+    return find_named(table, identifier_names);
+}
+
 static int infer_part_column(const struct tabular *table)
 {
     int column = find_named(table, part_names);
@@ -108,8 +113,7 @@ static bool find_roles(struct dataset *dataset, const struct tabular *table,
                        const struct image_index *index, int roles[ROLES], GError **error)
 {
     static const char *const keys[ROLES] = {"image_column", "group", "split"};
-    roles[ROLE_IMAGE] =
-        index ? infer_image_column(table, index) : find_named(table, identifier_names);
+    roles[ROLE_IMAGE] = index ? infer_image_column(table, index) : listing_find_identifiers(table);
     roles[ROLE_GROUP] = find_named(table, group_names);
     roles[ROLE_PART] = infer_part_column(table);
     for (int role = 0; role < ROLES; role++) {

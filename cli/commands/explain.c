@@ -1,0 +1,162 @@
+/* groundwork explain: learns rules, and explains each case by a short chain of concepts. */
+#include <stdio.h>
+
+#include "base/cores.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "proto/tree.h"
+#include "workers/explain/consult.h"
+#include "workers/explain/experiment.h"
+
+static struct {
+    char *out, *using, *target, *concepts, *model, *vision;
+    char *seed, *data_seed, *device, *threads, **settings;
+} given;
+
+static const GOptionEntry options[] = {
+    {"out", 0, 0, G_OPTION_ARG_FILENAME, &given.out,
+     "The folder for chains, metrics and the explainer", "DIR"},
+    {"using", 0, 0, G_OPTION_ARG_FILENAME, &given.using,
+     "Learn nothing: explain new images or rows with this folder's explainer", "DIR"},
+    {"target", 0, 0, G_OPTION_ARG_STRING, &given.target,
+     "The column to explain (default: label, class, diagnosis, target or outcome)", "COLUMN"},
+    {"concepts", 0, 0, G_OPTION_ARG_STRING, &given.concepts,
+     "The columns to explain it by (default: all the others)", "A,B,..."},
+    {"vision", 0, 0, G_OPTION_ARG_STRING, &given.vision,
+     "How images are seen: dinov2 (default), resnet, another backbone, or none", "NAME"},
+    {"model", 0, 0, G_OPTION_ARG_FILENAME, &given.model,
+     "Take the concepts from what this trained model perceives", "MODEL"},
+    {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.settings,
+     "A setting: statements, certainty, aim, positive, corrupt, labelling or conjunctions",
+     "KEY=VALUE"},
+    {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, "Of training and of corruption (default 0)",
+     "S"},
+    {"data-seed", 0, 0, G_OPTION_ARG_STRING, &given.data_seed,
+     "Divides data that has no parts of its own (default 0)", "S"},
+    {"device", 0, 0, G_OPTION_ARG_STRING, &given.device, "cpu (default), cuda or auto", "DEVICE"},
+    {"threads", 0, 0, G_OPTION_ARG_STRING, &given.threads, "Default: all cores", "N"},
+    {0},
+};
+
+static bool read_settings(struct explain_options *settings, GError **error)
+{
+    g_autoptr(json_t) pairs = settings_from_pairs(given.settings, error);
+    if (pairs && given.model)
+        json_object_set_new(pairs, "perception", tree_string(given.model));
+    if (pairs && given.vision)
+        json_object_set_new(pairs, "vision", tree_string(given.vision));
+    return pairs && settings_load(explain_settings, pairs, settings, error);
+}
+
+static bool read_request(struct explain_request *request, GError **error)
+{
+    guint64 seed = 0, data_seed = 0;
+    if (!option_whole("seed", given.seed, 0, G_MAXINT, &seed, error) ||
+        !option_whole("data-seed", given.data_seed, 0, G_MAXINT, &data_seed, error) ||
+        !nn_device_choose(given.device ? given.device : "cpu", &request->device, error))
+        return false;
+    request->target = given.target ? given.target : "auto";
+    request->concepts = given.concepts ? given.concepts : "all";
+    request->seed = (int)seed;
+    request->data_seed = (int)data_seed;
+    return read_settings(&request->options, error);
+}
+
+static void print_scores(const struct outcome *outcome)
+{
+    static const struct {
+        const char *metric, *heading;
+    } columns[] = {{"accuracy", "accuracy"},     {"f1", "F1"},
+                   {"concepts", "concepts"},     {"concept_accuracy", "true"},
+                   {"faithfulness", "faithful"}, {"corrected.accuracy", "corrected"},
+                   {"corrected.edits", "edits"}};
+    size_t shown = G_N_ELEMENTS(columns) - (outcome->sightings ? 0 : 2), index;
+    printf("On %u test cases:\n%-17s %-9s", outcome->labelled[DATASET_TEST]->len, "method",
+           "facts");
+    for (size_t i = 0; i < shown; i++)
+        printf(" %9s", columns[i].heading);
+    json_t *line;
+    json_array_foreach (outcome->lines, index, line) {
+        if (!g_str_equal(tree_text(line, "split"), "test"))
+            continue;
+        printf("\n%-17s %-9s", tree_text(line, "method"), tree_text(line, "facts"));
+        for (size_t i = 0; i < shown; i++) {
+            const json_t *value =
+                json_object_get(json_object_get(line, "metrics"), columns[i].metric);
+            if (value)
+                printf(" %9.3f", json_real_value(value));
+            else
+                printf(" %9s", "-");
+        }
+    }
+    putchar('\n');
+}
+
+static bool learn(const char *data, int threads, GError **error)
+{
+    struct explain_request request = {data, .threads = threads};
+    if (!read_request(&request, error) || !outcome_check_folder(given.out, error))
+        return false;
+    g_autoptr(Intake) intake = intake_open(&request, error);
+    for (const char *const *note = intake ? dataset_notes(intake->dataset) : NULL; note && *note;
+         note++)
+        g_printerr("note: %s\n", *note);
+    g_autoptr(Outcome) outcome = intake ? experiment_run(intake, error) : NULL;
+    if (!outcome || !outcome_write(outcome, given.out, request.options.perception, error))
+        return false;
+    print_scores(outcome);
+    g_printerr("The chains are in %s/%s. This is a research tool and no medical device.\n",
+               given.out, RECORD_CHAINS);
+    return true;
+}
+
+static bool consult(char **paths, int threads, GError **error)
+{
+    if (given.target || given.concepts || given.model || given.vision || given.settings ||
+        given.seed || given.data_seed || given.device)
+        return error_input(error,
+                           "--using keeps the explainer's own settings, and takes only --threads");
+    g_autoptr(Consultant) consultant = consultant_open(given.using, threads, error);
+    g_autoptr(GArray) queries = consultant_queries();
+    for (; consultant && *paths; paths++)
+        if (!consultant_read(consultant, *paths, queries, error))
+            return false;
+    for (unsigned i = 0; i < queries->len; i++) {
+        const struct query *query = &g_array_index(queries, struct query, i);
+        g_auto(Chain) chain = consultant_answer(consultant, query, &(struct chain){0});
+        g_autoptr(json_t) line = json_pack("{ss}", "id", query->id);
+        chain_to_json(&chain, consultant_lexicon(consultant), line);
+        json_dumpf(line, stdout, JSON_COMPACT);
+        putchar('\n');
+    }
+    return consultant;
+}
+
+static bool run(char **operands, GError **error)
+{
+    guint64 threads = (guint64)cores_available();
+    if (!option_whole("threads", given.threads, 1, 1024, &threads, error))
+        return false;
+    if (!given.out == !given.using)
+        return error_input(error,
+                           "give --out DIR to learn an explainer, or --using DIR to use one");
+    if (given.out && operands[1])
+        return error_input(error, "an explainer is learned from one data set, and '%s' is a second",
+                           operands[1]);
+    return given.out ? learn(operands[0], (int)threads, error)
+                     : consult(operands, (int)threads, error);
+}
+
+const struct command command_explain = {
+    .name = "explain",
+    .operands = "DATA...",
+    .summary = "Explain each case by a short chain of concepts that a person can check",
+    .examples = "  groundwork explain derm7pt --out why\n"
+                "  groundwork explain cases.csv --target referred --out why\n"
+                "  groundwork explain clevr-hans3 --model clevr.safetensors --out why\n"
+                "  groundwork explain --using why lesion.jpg new-cases.csv\n",
+    .min_operands = 1,
+    .max_operands = G_MAXINT,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,115 @@
+#include "workers/explain/budget.h"
+
+#include <string.h>
+
+#include "workers/explain/beliefs.h"
+#include "workers/explain/distil.h"
+#include "workers/explain/vector.h"
+
+/* All selections are tried from a shortlist that is this much longer than the budget. */
+enum { SPARE = 3, RIVALS = 3 };
+
+/* Puts any chain that leads to its diagnosis above all that do not. */
+#define MISLEADING 1e4f
+
+/* The standard deviations that a normal variable stays below with this probability. */
+static float deviations_for(double certainty)
+{
+    double deviations = 0;
+    for (int step = 0; step < 16; step++) /* Newton's method */
+        deviations += (certainty - erfc(-deviations / G_SQRT2) / 2) * sqrt(2 * G_PI) *
+                      exp(deviations * deviations / 2);
+    return (float)deviations;
+}
+
+/* How much lead a chain has to spare over its nearest rivals; it suffices if that is positive. */
+static float slack_of(const struct rules *rules, float deviations, const struct chain *chain)
+{
+    const struct lexicon *lexicon = rules->lexicon;
+    int8_t findings[LEXICON_MAX_CONCEPTS];
+    float beliefs[LEXICON_MAX_CONCEPTS], scores[LEXICON_MAX_CLASSES], slack = INFINITY;
+    chain_findings(chain, lexicon, findings);
+    beliefs_settle(lexicon, rules_prior(rules), findings, beliefs);
+    if (lexicon->class_count > RIVALS + 1)
+        rules_score(rules, beliefs, scores);
+    else
+        memset(scores, 0, (RIVALS + 1) * sizeof *scores);
+    scores[chain->diagnosis] = -INFINITY;
+    for (int i = 0; i < MIN(RIVALS, lexicon->class_count - 1); i++) {
+        int rival = vector_largest(scores, lexicon->class_count);
+        scores[rival] = -INFINITY;
+        struct lead lead = rules_lead(rules, beliefs, chain->diagnosis, rival, NULL);
+        slack = MIN(slack, lead.mean - deviations * sqrtf(lead.variance) -
+                               (lead.mean > 0 ? 0 : MISLEADING));
+    }
+    return slack;
+}
+
+bool budget_suffices(const struct rules *rules, struct budget budget, const struct chain *chain)
+{
+    return slack_of(rules, deviations_for(budget.certainty), chain) > 0;
+}
+
+/* Drops the statements that matter least, one at a time, so that of two which say the same thing
+ * one is kept. Far from the goal it drops several for each round of measuring. */
+static void shortlist(const struct rules *rules, float deviations, struct chain *chain, int goal)
+{
+    while (chain->count > goal) {
+        float slacks[LEXICON_MAX_CONCEPTS];
+        struct statement *list = chain->statements;
+        struct chain others = {list + 1, chain->count - 1, chain->diagnosis};
+        for (int i = 0; i < chain->count; i++) {
+            struct statement left_out = list[i];
+            list[i] = list[0];
+            slacks[i] = slack_of(rules, deviations, &others);
+            list[i] = left_out;
+        }
+        for (int drops = (chain->count - goal + 1) / 2; drops > 0; drops--) {
+            int weakest = vector_largest(slacks, chain->count);
+            slacks[weakest] = slacks[--chain->count];
+            list[weakest] = list[chain->count];
+        }
+    }
+}
+
+static int select_statements(const struct chain *chain, unsigned mask, struct statement *selected)
+{
+    int count = 0;
+    for (int i = 0; i < chain->count; i++)
+        if (mask >> i & 1)
+            selected[count++] = chain->statements[i];
+    return count;
+}
+
+void budget_trim(const struct rules *rules, struct budget budget, struct chain *chain)
+{
+    if (!budget.statements)
+        return;
+    float deviations = deviations_for(budget.certainty), best_slack = -INFINITY;
+    shortlist(rules, deviations, chain, budget.statements + SPARE);
+    struct statement selected[BUDGET_MOST + SPARE];
+    unsigned best = 0;
+    for (int size = 1; size <= budget.statements && best_slack <= 0; size++) {
+        for (unsigned mask = 1; mask < 1u << chain->count; mask++) {
+            if (__builtin_popcount(mask) != size)
+                continue;
+            struct chain trial = {selected, select_statements(chain, mask, selected),
+                                  chain->diagnosis};
+            float slack = slack_of(rules, deviations, &trial);
+            if (slack > best_slack) {
+                best_slack = slack;
+                best = mask;
+            }
+        }
+    }
+    chain->count = select_statements(chain, best, chain->statements);
+}
+
+struct chain budget_chain(const struct rules *rules, struct budget budget, const int8_t *findings,
+                          int label)
+{
+    struct chain chain = distil_chain(rules, findings, label);
+    budget_trim(rules, budget, &chain);
+    distil_order(rules, &chain);
+    return chain;
+}

@@ -1,0 +1,13 @@
+/* How a concept reads in a sentence, and which others it is told with. */
+#ifndef WORKERS_EXPLAIN_WORDING_H
+#define WORKERS_EXPLAIN_WORDING_H
+
+#include "workers/explain/lexicon.h"
+
+/* Adds the concept of a column: one of its values, or itself if `value` is NULL. */
+void wording_add(struct lexicon *lexicon, const char *column, const char *value);
+
+/* Adds the concept of an object with these attributes, such as "large blue sphere". */
+void wording_add_object(struct lexicon *lexicon, const json_t *attributes);
+
+#endif
