@@ -1,8 +1,7 @@
 /* groundwork learn: a Prolog program from a task folder in Popper's format. */
 #include <signal.h>
 #include <stdio.h>
-#include <sys/time.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "base/cores.h"
 #include "base/file.h"
@@ -81,10 +80,6 @@ static void report_progress(uint32_t size, struct score score, void *context)
 
 static bool learn_rules(const struct task *task, GError **error)
 {
-    struct sigaction action = {.sa_handler = interrupt,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
     struct search_options search = {.noisy = given.noisy,
                                     .threads = (uint32_t)numbers.threads,
                                     .stop = &stop,
@@ -97,33 +92,13 @@ static bool learn_rules(const struct task *task, GError **error)
     return true;
 }
 
-/* These reasoners are budgeted in nodes and have no answer until they end. */
-static void give_up(int signal_number)
-{
-    static const char message[] =
-        "groundwork: --timeout passed before the reasoner had an answer\n";
-    (void)signal_number;
-    ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(ERROR_FAILED);
-}
-
-static void set_alarm(int64_t microseconds)
-{
-    struct itimerval timer = {
-        .it_value = {microseconds / G_USEC_PER_SEC, microseconds % G_USEC_PER_SEC}};
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
-    setitimer(ITIMER_REAL, &timer, NULL);
-}
-
 static bool learn_on_scenes(const struct task *task, const char *reasoner, GError **error)
 {
-    set_alarm(MAX(stop.deadline - g_get_monotonic_time(), 1));
     g_autoptr(json_t) settings = settings_from_pairs(given.settings, error);
     struct folder_result result = {0};
-    if (!settings ||
-        !folder_learn(task, reasoner, settings, numbers.seed, (int)numbers.threads, &result, error))
+    if (!settings || !folder_learn(task, reasoner, settings, numbers.seed, (int)numbers.threads,
+                                   &stop, &result, error))
         return false;
-    set_alarm(0);
     g_autofree char *program = result.program, *drawing = result.drawing;
     fputs(program, stdout);
     if (given.graphviz && !drawing)
@@ -135,9 +110,6 @@ static bool check_options(bool on_scenes, GError **error)
 {
     if (!on_scenes && (given.settings || given.graphviz))
         return error_input(error, "--set and --graphviz need --extended or another --reasoner");
-    if (on_scenes && (given.max_vars || given.max_body || given.max_rules))
-        return error_input(error, "--max-vars, --max-body and --max-rules bound only the plain "
-                                  "search; use --set with --extended or another --reasoner");
     numbers.threads = (guint64)cores_available();
     return option_real("timeout", given.timeout, 0.001, 1e9, &numbers.timeout, error) &&
            option_whole("max-vars", given.max_vars, 1, BIAS_MAX_VARS, &numbers.max_vars, error) &&
@@ -159,6 +131,10 @@ static bool run(char **operands, GError **error)
     struct bias_overrides overrides = {(uint32_t)numbers.max_vars, (uint32_t)numbers.max_body,
                                        (uint32_t)numbers.max_rules};
     struct task *task = task_load(operands[0], overrides, error);
+    struct sigaction action = {.sa_handler = interrupt,
+                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
     bool learned =
         task && (on_scenes ? learn_on_scenes(task, reasoner, error) : learn_rules(task, error));
     task_destroy(task);

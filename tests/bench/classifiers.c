@@ -89,7 +89,9 @@ int main(int argc, char **argv)
     g_autoptr(Facts) seen = scenes_perceived(truth, ERROR_RATE, 1);
     g_autoptr(Facts) test_seen = scenes_perceived(test_truth, ERROR_RATE, 2);
 
-    g_autoptr(Features) train = features_create((struct examples){seen, labels}, FEATURES_BOUND);
+    struct reasoner_options options = {.seed = 1, .threads = 1};
+    settings_load(reasoner_settings, NULL, &options, NULL);
+    g_autoptr(Features) train = features_create((struct examples){seen, labels}, &options);
     g_autofree uint8_t *levels = g_new(uint8_t, (size_t)train->count * TEST_SCENES);
     for (int i = 0; i < train->count * TEST_SCENES; i++)
         levels[i] = (uint8_t)feature_level(train->rules->pdata[i / TEST_SCENES], test_seen,
@@ -98,8 +100,6 @@ int main(int argc, char **argv)
     write_table(argv[3], "train.u8", train);
     write_table(argv[3], "test.u8", &test);
 
-    struct reasoner_options options = {.seed = 1, .threads = 1};
-    settings_load(reasoner_settings, NULL, &options, NULL);
     g_autoptr(json_t) result =
         json_pack("{ss si so so}", "rule", rule, "features", train->count, "tree",
                   time_tree(train, &test, &options), "bayes", time_net(train, &test, &options));

@@ -169,7 +169,7 @@ endless() {
 
 @test "the reasoners for scenes obey the time-out and refuse bounds that are not theirs" {
     need_data ilp/trains4
-    run -1 groundwork learn "$GROUNDWORK_DATA/ilp/trains4" --extended --timeout 0.001
-    [[ $output == *'--timeout passed'* ]]
+    run -0 groundwork learn "$GROUNDWORK_DATA/ilp/trains4" --extended --timeout 0.001
+    [[ $output == *'the best so far when time ran out'*'f(Scene) :-'* ]]
     run -2 groundwork learn "$GROUNDWORK_DATA/ilp/trains4" --reasoner tree --max-vars 3
 }

@@ -119,11 +119,12 @@ static void add_pairs(struct features *features, const struct facts *facts, GArr
         add_pair(features, facts, g_array_index(pairs, struct pair, i));
 }
 
-struct features *features_create(struct examples examples, enum feature_set set)
+struct features *features_create(struct examples examples, const struct reasoner_options *options)
 {
+    bool flat = options->features == FEATURES_FLAT;
     g_autoptr(Vocabulary) vocabulary = vocabulary_create(examples);
     g_autoptr(Gap) gap = gap_create(vocabulary);
-    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, gap, set == FEATURES_FLAT);
+    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, gap, flat, options);
     const struct planes *planes = vocabulary->planes;
     g_autofree float *members = g_new(float, planes->plane_words *WORD);
     g_autoptr(GArray) singles = g_array_new(false, false, sizeof(struct pair));
@@ -140,7 +141,7 @@ struct features *features_create(struct examples examples, enum feature_set set)
         g_ptr_array_add(features->rules, rule);
         description_chances(vocabulary, &exists.description, members);
         store_levels(planes, members, unit_of(rule), levels);
-        if (set == FEATURES_BOUND && description_in_doubt(vocabulary, &exists.description))
+        if (!flat && description_in_doubt(vocabulary, &exists.description))
             g_array_append_vals(singles, (&(struct pair){i, i, gain_of(features, levels)}), 1);
     }
     add_pairs(features, examples.facts, singles);

@@ -21,7 +21,7 @@ struct features {
 };
 
 /* Chooses the features from the examples, whose labels it borrows. */
-struct features *features_create(struct examples examples, enum feature_set set);
+struct features *features_create(struct examples examples, const struct reasoner_options *options);
 void features_destroy(struct features *features);
 
 typedef struct features Features;

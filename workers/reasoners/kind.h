@@ -3,11 +3,19 @@
 #define WORKERS_REASONERS_KIND_H
 
 #include "logic/rule_prolog.h"
+#include "workers/reasoners/ilp/stop.h"
 #include "workers/reasoners/reasoner.h"
 
 enum feature_set { FEATURES_BOUND, FEATURES_FLAT };
 
-/* reasoner_settings, with the seed and threads of the call. */
+/* What a caller may impose besides settings. Any part may be NULL. */
+struct reasoner_limits {
+    const struct stop *stop; /* when it is due, the best theory so far is returned */
+    bool (*admits)(const void *context, const struct rule *rule); /* for ilp and nscl */
+    const void *context;
+};
+
+/* reasoner_settings, with the seed, threads and limits of the call. */
 struct reasoner_options {
     int nodes, patience, max_clauses, max_literals;
     double parsimony;
@@ -18,7 +26,18 @@ struct reasoner_options {
     int command_timeout;
     uint64_t seed;
     int threads;
+    struct reasoner_limits limits;
 };
+
+static inline bool reasoner_must_stop(const struct reasoner_options *options)
+{
+    return options->limits.stop && stop_due(options->limits.stop);
+}
+
+/* theory_learn, with limits. */
+struct theory *theory_learn_within(const char *reasoner, struct examples examples,
+                                   const json_t *settings, uint64_t seed, int threads,
+                                   struct reasoner_limits limits, GError **error);
 
 /* A model is the kind's own struct. Hooks after `summary` may be NULL. */
 struct reasoner_kind {

@@ -71,23 +71,45 @@ static bool check_labels(struct examples examples, GError **error)
                        count, positives ? "negative" : "positive");
 }
 
-struct theory *theory_learn(const char *reasoner, struct examples examples, const json_t *settings,
-                            uint64_t seed, int threads, GError **error)
+/* The plainest reasoner learns first, so that there is an answer whenever time runs out. */
+static struct theory *learn_automatically(struct examples examples,
+                                          const struct reasoner_options *options)
 {
-    struct reasoner_options options = {.seed = seed, .threads = MAX(threads, 1)};
+    const struct schema *schema = examples.facts->schema;
+    const struct reasoner_kind *first = reasoner_kinds[0];
+    struct theory *theory = theory_create(first, schema, first->learn(examples, options, NULL));
+    const struct reasoner_kind *kind = validation_choose(examples, options);
+    if (kind != first && !reasoner_must_stop(options)) {
+        struct theory *rival = theory_create(kind, schema, kind->learn(examples, options, NULL));
+        bool whole = !reasoner_must_stop(options);
+        theory_destroy(whole ? theory : rival);
+        theory = whole ? rival : theory;
+    }
+    theory->chosen = true;
+    return theory;
+}
+
+struct theory *theory_learn_within(const char *reasoner, struct examples examples,
+                                   const json_t *settings, uint64_t seed, int threads,
+                                   struct reasoner_limits limits, GError **error)
+{
+    struct reasoner_options options = {.seed = seed, .threads = MAX(threads, 1), .limits = limits};
     if (!read_options(reasoner, settings, &options, error) || !check_labels(examples, error))
         return NULL;
-    bool automatic = strcmp(reasoner, "auto") == 0;
-    const struct reasoner_kind *kind =
-        automatic ? validation_choose(examples, &options) : &reasoner_external;
+    if (strcmp(reasoner, "auto") == 0)
+        return learn_automatically(examples, &options);
+    const struct reasoner_kind *kind = &reasoner_external;
     for (size_t i = 0; reasoner_kinds[i]; i++)
         if (strcmp(reasoner_kinds[i]->name, reasoner) == 0)
             kind = reasoner_kinds[i];
-    struct theory *theory =
-        theory_create(kind, examples.facts->schema, kind->learn(examples, &options, error));
-    if (theory)
-        theory->chosen = automatic;
-    return theory;
+    return theory_create(kind, examples.facts->schema, kind->learn(examples, &options, error));
+}
+
+struct theory *theory_learn(const char *reasoner, struct examples examples, const json_t *settings,
+                            uint64_t seed, int threads, GError **error)
+{
+    return theory_learn_within(reasoner, examples, settings, seed, threads,
+                               (struct reasoner_limits){0}, error);
 }
 
 struct theory *theory_create(const struct reasoner_kind *kind, const struct schema *schema,

@@ -77,6 +77,8 @@ static void judge_fold(const struct reasoner_kind *kind, struct examples example
                        const struct reasoner_options *options, const uint8_t *folds, int fold,
                        bool *verdicts)
 {
+    if (reasoner_must_stop(options))
+        return;
     size_t count = examples.facts->scene_count;
     g_autoptr(Facts) facts = facts_create(examples.facts->schema);
     g_autofree bool *labels = g_new(bool, count);
@@ -117,10 +119,11 @@ const struct reasoner_kind *validation_choose(struct examples examples,
 {
     size_t count = examples.facts->scene_count;
     g_autofree uint8_t *folds = validation_folds(examples.labels, count, options);
-    g_autofree bool *verdicts = g_new(bool, count);
+    g_autofree bool *verdicts = g_new0(bool, count);
     g_autofree bool *best_verdicts = g_new(bool, count);
     const struct reasoner_kind *best = NULL;
-    for (const struct reasoner_kind *const *kind = reasoner_kinds; *kind; kind++) {
+    for (const struct reasoner_kind *const *kind = reasoner_kinds;
+         *kind && !reasoner_must_stop(options); kind++) {
 #pragma omp parallel for schedule(dynamic) num_threads(options->threads)
         for (int fold = 0; fold < options->folds; fold++)
             judge_fold(*kind, examples, options, folds, fold, verdicts);

@@ -6,12 +6,14 @@
 #include "tests/support/swipl.h"
 #include "workers/reasoners/folder/learn.h"
 
+static const struct stop *stop;
+
 static char *learn(const char *folder, const char *reasoner, GError **error)
 {
     struct task *task = task_load(folder, (struct bias_overrides){0}, error);
     assert_no_error(*error);
     struct folder_result result = {0};
-    folder_learn(task, reasoner, NULL, 1, 1, &result, error);
+    folder_learn(task, reasoner, NULL, 1, 1, stop, &result, error);
     task_destroy(task);
     g_free(result.drawing);
     return result.program;
@@ -50,7 +52,7 @@ static void assert_has(const char *program, const char *text)
 
 /* Boxes of parcels, with each sort of fact. A box is positive if it is sealed and has exactly two
  * heavy parcels, or if a fragile parcel lies under a 'Dark red' one. */
-static void write_boxes(void **state)
+static void write_boxes(void **state, const char *more_bias)
 {
     static const char *const colours[] = {"'Dark red'", "green", "blue"};
     g_autoptr(GString) facts = g_string_new(NULL);
@@ -79,15 +81,16 @@ static void write_boxes(void **state)
         g_string_append_printf(examples, "%s(f(b%d)).\n",
                                (sealed && heavy == 2) || crushed ? "pos" : "neg", box);
     }
-    write_task(state,
-               "head_pred(f,1). body_pred(in,2). body_pred(sealed,1). body_pred(weight,2)."
-               "body_pred(has,3). body_pred(under,2). body_pred(tag,2). body_pred(serial,2).",
-               facts->str, examples->str);
+    g_autofree char *bias =
+        g_strconcat("head_pred(f,1). body_pred(in,2). body_pred(sealed,1). body_pred(weight,2)."
+                    "body_pred(has,3). body_pred(under,2). body_pred(tag,2). body_pred(serial,2).",
+                    more_bias, NULL);
+    write_task(state, bias, facts->str, examples->str);
 }
 
 static void each_reasoner_prints_what_it_scored(void **state)
 {
-    write_boxes(state);
+    write_boxes(state, "");
     g_autofree char *program = learn_and_rescore(*state, "ilp");
     assert_has(program, "fn:0 ");
     assert_has(program, "fp:0 ");
@@ -97,6 +100,77 @@ static void each_reasoner_prints_what_it_scored(void **state)
     g_free(learn_and_rescore(*state, "tree"));
     g_free(learn_and_rescore(*state, "bayes"));
     g_free(learn_and_rescore(*state, "nscl"));
+}
+
+/* The most matches of `pattern` in one clause of a program. */
+static unsigned most_in_a_clause(const char *program, const char *pattern)
+{
+    g_auto(GStrv) clauses = g_regex_split_simple("^%.*$", program, G_REGEX_MULTILINE, 0);
+    unsigned most = 0;
+    for (char **clause = clauses; *clause; clause++) {
+        g_auto(GStrv) parts = g_regex_split_simple(pattern, *clause, 0, 0);
+        most = MAX(most, MAX(g_strv_length(parts), 1) - 1);
+    }
+    return most;
+}
+
+static void stated_bounds_are_honoured(void **state)
+{
+    static const char calls[] = "\\b(?:in|sealed|weight|has|under|tag)\\(";
+    for (const char *const *name = (const char *const[]){"ilp", "nscl", NULL}; *name; name++) {
+        write_boxes(state, "max_body(3).");
+        g_autofree char *brief = learn_and_rescore(*state, *name);
+        assert_int_equal(most_in_a_clause(brief, calls), 3);
+        assert_has(brief, "exactly 2");
+        write_boxes(state, "max_vars(2).");
+        g_autofree char *narrow = learn_and_rescore(*state, *name);
+        assert_int_equal(most_in_a_clause(narrow, "\\bin\\(|weight\\("), 1);
+        write_boxes(state, "max_clauses(1).");
+        g_autofree char *single = learn_and_rescore(*state, *name);
+        assert_null(strstr(strstr(single, ":-") + 1, ":-"));
+    }
+}
+
+static void other_statements_are_refused_by_line(void **state)
+{
+    static const char *const cases[][2] = {
+        {"tree", "max_body(4)."},
+        {"bayes", "max_vars(4)."},
+        {"auto", "max_clauses(2)."},
+        {"ilp", "enable_recursion."},
+        {"ilp", "body_pred(f,1)."},
+        {"nscl", "enable_pi."},
+        {"ilp", ":- body_literal(_,red,_,_)."},
+        {"ilp", ":- clause(C), #count{V : var_type(C,V,thing)} > 1."},
+        {"ilp", "direction(in,(in,out)). direction(f,(in,)). direction(red,(in,))."},
+    };
+    static const char common[] =
+        "head_pred(f,1). body_pred(in,2). body_pred(red,1). type(f,(box,)). type(red,(thing,))."
+        "type(in,(thing,box)).\n:- clause(C), #count{V : var_type(C,V,box)} != 1.\n";
+    static const char facts[] = "in(x,a). in(y,b). red(x).", examples[] = "pos(f(a)). neg(f(b)).";
+    write_task(state, common, facts, examples);
+    g_free(learn_and_rescore(*state, "tree"));
+    GError *error = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *bias = g_strconcat(common, cases[i][1], NULL);
+        write_task(state, bias, facts, examples);
+        assert_null(learn(*state, cases[i][0], &error));
+        assert_error_says(&error, "bias.pl:3: cannot honour this statement");
+    }
+}
+
+static void a_stop_leaves_the_best_so_far(void **state)
+{
+    write_boxes(state, "");
+    stop = &(struct stop){.deadline = 0};
+    for (const char *const *name =
+             (const char *const[]){"ilp", "tree", "bayes", "nscl", "auto", NULL};
+         *name; name++) {
+        g_autofree char *program = learn_and_rescore(*state, *name);
+        assert_has(program, "the best so far when time ran out");
+        assert_null(strstr(program, " tp:0 "));
+    }
+    stop = NULL;
 }
 
 /* `red` and `round` are likelier than not of the same objects, so only their probabilities differ.
@@ -177,6 +251,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_folder_test(each_reasoner_prints_what_it_scored),
+        scratch_folder_test(stated_bounds_are_honoured),
+        scratch_folder_test(other_statements_are_refused_by_line),
+        scratch_folder_test(a_stop_leaves_the_best_so_far),
         scratch_folder_test(probabilities_of_facts_count),
         scratch_folder_test(folders_that_do_not_fit_say_why),
         cmocka_unit_test(noisy_clevr_tasks_give_the_true_rules),

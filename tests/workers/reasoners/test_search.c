@@ -84,7 +84,8 @@ static void planes_agree_with_the_rule_evaluator(void **state G_GNUC_UNUSED)
     g_autoptr(Facts) facts = scenes_perceived(truth, 0.1f, 5);
     g_autoptr(Vocabulary) vocabulary = vocabulary_create((struct examples){facts, labels});
     g_autoptr(Gap) gap = gap_create(vocabulary);
-    g_autoptr(Catalogue) catalogue = catalogue_create(vocabulary, gap, false);
+    g_autoptr(Catalogue) catalogue =
+        catalogue_create(vocabulary, gap, false, &(struct reasoner_options){0});
     const struct planes *planes = vocabulary->planes;
     g_autofree float *members = g_new(float, planes->plane_words *WORD);
     struct rng rng = rng_keyed(5, 0, 0);

@@ -25,7 +25,7 @@ static void destroy(void *data)
 static void *learn(struct examples examples, const struct reasoner_options *options,
                    GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(Features) features = features_create(examples, options->features);
+    g_autoptr(Features) features = features_create(examples, options);
     struct net variables = net_choose_variables(features);
     struct model *model = g_new0(struct model, 1);
     model->net = net_fit(features, &variables, options->max_parents);

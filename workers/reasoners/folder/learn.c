@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "workers/reasoners/folder/table.h"
+#include "workers/reasoners/folder/demands.h"
 #include "workers/reasoners/kind.h"
 
 /* The helper that yields an example's objects, where no one predicate of the folder does. */
@@ -48,13 +48,13 @@ static struct confusion score(const struct theory *theory, const struct folder_t
 }
 
 static void append_comments(GString *out, const struct theory *theory, const struct views *views,
-                            const struct folder_table *table)
+                            const struct folder_table *table, const char *ending)
 {
     struct confusion tally = score(theory, table);
     g_string_append_printf(out, "%% reasoner:%s tp:%zu fn:%zu tn:%zu fp:%zu f1:%.3f\n",
                            theory_reasoner(theory), tally.tp, tally.fn, tally.tn, tally.fp,
                            confusion_f1(tally));
-    g_string_append(out, "% This reasoner takes only the predicates and types from bias.pl.\n");
+    g_string_append_printf(out, "%% Not proved optimal: %s.\n", ending);
     if (views->probabilistic)
         g_string_append(out, "% The program ignores the probabilities that it was learned from.\n");
     for (unsigned i = 0; i < views->items->len; i++) {
@@ -65,11 +65,11 @@ static void append_comments(GString *out, const struct theory *theory, const str
 }
 
 static char *write_program(const struct theory *theory, const struct views *views,
-                           const struct folder_table *table)
+                           const struct folder_table *table, const char *ending)
 {
     GString *out = g_string_new(NULL);
     g_autofree char *head = views_prolog_of(views, views->task->bias->head.name);
-    append_comments(out, theory, views, table);
+    append_comments(out, theory, views, table, ending);
     theory_append_prolog(
         theory, out,
         &(struct prolog_dialect){head, NULL, table, write_member, write_test, write_related});
@@ -81,25 +81,49 @@ static char *write_program(const struct theory *theory, const struct views *view
     return g_string_free(out, false);
 }
 
+static const char *ending_of(const struct stop *stop)
+{
+    if (!stop || !stop_due(stop))
+        return "this reasoner gives no proofs";
+    return stop->interrupted ? "this is the best so far when interrupted"
+                             : "this is the best so far when time ran out";
+}
+
+struct judge {
+    const struct bias *bias;
+    const struct folder_table *table;
+};
+
+static bool admits(const void *context, const struct rule *rule)
+{
+    const struct judge *judge = context;
+    return demands_admit(judge->bias, judge->table, rule);
+}
+
 bool folder_learn(const struct task *task, const char *reasoner, const json_t *settings,
-                  uint64_t seed, int threads, struct folder_result *result, GError **error)
+                  uint64_t seed, int threads, const struct stop *stop, struct folder_result *result,
+                  GError **error)
 {
     if (strcmp(reasoner, reasoner_external.name) == 0)
         return error_input(error, "an external reasoner runs only in a job");
     if (!reasoner_check(reasoner, settings, error))
         return false;
     g_autoptr(Views) views = views_create(task, error);
+    if (views && !demands_check(views, reasoner, error))
+        return false;
     g_autoptr(FolderTable) table = views ? folder_table_create(views, error) : NULL;
+    struct judge judge = {task->bias, table};
+    struct reasoner_limits limits = {stop, demands_bound_rules(task->bias) ? admits : NULL, &judge};
     g_autoptr(Theory) theory =
-        table ? theory_learn(reasoner, (struct examples){table->facts, table->labels}, settings,
-                             seed, threads, error)
+        table ? theory_learn_within(reasoner, (struct examples){table->facts, table->labels},
+                                    settings, seed, threads, limits, error)
               : NULL;
     if (!theory) {
         g_autofree char *folder = g_path_get_dirname(task->background_path);
         g_prefix_error(error, "%s: ", folder);
         return false;
     }
-    *result = (struct folder_result){write_program(theory, views, table),
+    *result = (struct folder_result){write_program(theory, views, table, ending_of(stop)),
                                      theory_write(theory, THEORY_GRAPHVIZ)};
     return true;
 }

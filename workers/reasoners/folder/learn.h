@@ -3,6 +3,7 @@
 #define WORKERS_REASONERS_FOLDER_LEARN_H
 
 #include "base/json.h"
+#include "workers/reasoners/ilp/stop.h"
 #include "workers/reasoners/ilp/task.h"
 
 /* The caller frees both. */
@@ -12,8 +13,10 @@ struct folder_result {
 };
 
 /* `reasoner` is "ilp" (with counting, for-all, thresholds and the noise-aware score), "tree",
- * "bayes", "nscl" or "auto". `settings` is a flat object of reasoner_settings, or NULL. */
+ * "bayes", "nscl" or "auto". `settings` is a flat object of reasoner_settings, or NULL.
+ * When `stop` (which may be NULL) is due, the result is the best so far. */
 bool folder_learn(const struct task *task, const char *reasoner, const json_t *settings,
-                  uint64_t seed, int threads, struct folder_result *result, GError **error);
+                  uint64_t seed, int threads, const struct stop *stop, struct folder_result *result,
+                  GError **error);
 
 #endif

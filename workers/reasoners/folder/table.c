@@ -4,6 +4,10 @@
 #include "workers/reasoners/folder/table.h"
 
 #include <math.h>
+#include <string.h>
+
+/* Double negation keeps the variable `Value` free for the next such goal. */
+#define BY_VALUE "\\+ \\+ "
 
 struct members {
     int count; /* may pass the limit, but then the rest are not kept */
@@ -37,6 +41,11 @@ char *goal_fill(const char *goal, const char *first, const char *second)
             g_string_append_c(out, *goal);
     }
     return g_string_free(out, false);
+}
+
+bool goal_is_by_value(const char *goal)
+{
+    return strstr(goal, BY_VALUE);
 }
 
 static int member_index(const struct members *members, term_id term)
@@ -146,7 +155,6 @@ static void add_values(struct builder *builder, const struct view *view)
                            (const char *const *)names->pdata);
 }
 
-/* Double negation keeps the variable `Value` free for the next such goal. */
 static void add_derived(struct builder *builder, const struct view *view, struct mapping *mapping)
 {
     const struct views *views = builder->views;
@@ -164,14 +172,14 @@ static void add_derived(struct builder *builder, const struct view *view, struct
             g_autofree char *name = g_strdup_printf("%s_%s", property->name, view->name);
             g_autofree char *test = goal_fill(property->goal, "Value", NULL);
             mapping->derived[claim->view] = add_property(
-                builder, name, scope_of(view), g_strdup_printf("\\+ \\+ (%s, %s)", own, test));
+                builder, name, scope_of(view), g_strdup_printf(BY_VALUE "(%s, %s)", own, test));
         }
     }
     if (view->of_example)
         return;
     g_autofree char *name = g_strdup_printf("sharing_%s_with", view->name);
     g_autofree char *other = goal_fill(view->goal, SECOND, "Value");
-    g_autofree char *goal = g_strdup_printf("\\+ \\+ (%s, %s)", own, other);
+    g_autofree char *goal = g_strdup_printf(BY_VALUE "(%s, %s)", own, other);
     mapping->relation = add_relation(builder, name, goal);
 }
 

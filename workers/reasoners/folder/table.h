@@ -22,4 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FolderTable, folder_table_destroy)
 /* Returns a goal with its variables filled in, for the caller to free. */
 char *goal_fill(const char *goal, const char *first, const char *second);
 
+/* Whether a goal makes two calls that share a value, as in size(A, V), small(V). */
+bool goal_is_by_value(const char *goal);
+
 #endif

@@ -124,7 +124,9 @@ static void add_view(struct gatherer *gatherer, const struct declaration *declar
                         last == 0 ? VIEW_PROPERTY : VIEW_UNUSABLE,
                         {declared->types[first], declared->types[second]},
                         g_array_new(false, false, sizeof(term_id)),
-                        g_hash_table_new(NULL, NULL)};
+                        g_hash_table_new(NULL, NULL),
+                        declared,
+                        last > 0 && declared->inputs >> second & 1};
     for (const struct fact *fact = facts; fact < facts + count; fact++) {
         struct claim claim = {fact->arguments[first], last ? fact->arguments[second] : TERM_NONE,
                               (int)views->items->len, fact->chance};

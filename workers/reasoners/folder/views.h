@@ -29,6 +29,8 @@ struct view {
     term_id types[2];
     GArray *values;      /* the different second arguments */
     GHashTable *indices; /* from each to its place there */
+    const struct declaration *declared;
+    bool second_is_input; /* by its direction */
 };
 
 struct claim {

@@ -33,9 +33,9 @@ static void clear_statement(void *data)
     g_array_unref(((struct bias_statement *)data)->goals);
 }
 
-static bool refuse(const struct loader *loader, size_t offset, const char *cause, GError **error)
+bool bias_refuse(const struct bias *bias, size_t offset, const char *cause, GError **error)
 {
-    return reader_error(loader->reader, offset, error, "cannot honour this statement: %s", cause);
+    return reader_error(bias->reader, offset, error, "cannot honour this statement: %s", cause);
 }
 
 static term_id positive_name(const struct terms *terms, term_id goal)
@@ -67,7 +67,7 @@ static bool read_statements(struct loader *loader, GError **error)
         term_id whole =
             read.arity ? term_compound(terms, read.name, read.arity, read.arguments) : read.name;
         if (read.variable_count > ASP_MAX_VARIABLES - 2)
-            return refuse(loader, read.offset, "it has too many variables", error);
+            return bias_refuse(loader->bias, read.offset, "it has too many variables", error);
         if (term_is(terms, whole, "#defined", 1))
             continue; /* only silences a warning of clingo's */
         struct bias_statement statement = {whole, g_array_new(false, false, sizeof(term_id)),
@@ -80,7 +80,8 @@ static bool read_statements(struct loader *loader, GError **error)
         }
         g_array_append_val(loader->statements, statement);
         if (has_pool(terms, whole))
-            return refuse(loader, read.offset, "semicolons and lists are not supported", error);
+            return bias_refuse(loader->bias, read.offset, "semicolons and lists are not supported",
+                               error);
     }
     return !cause || error_input(error, "%s", cause->message);
 }
@@ -100,13 +101,15 @@ static bool check_definition(const struct loader *loader, const struct bias_stat
     term_id name = term_name(terms, statement->head);
     if (term_at(terms, name)->kind != TERM_ATOM ||
         !g_ascii_islower(term_at(terms, name)->text[0]) || constraint_reserved(terms, name))
-        return refuse(loader, statement->offset, "its head is not a plain declaration", error);
+        return bias_refuse(loader->bias, statement->offset, "its head is not a plain declaration",
+                           error);
     for (guint i = 0; i < statement->goals->len; i++) {
         term_id goal = g_array_index(statement->goals, term_id, i);
         if (constraint_speaks_of_rule(terms, goal) ||
             constraint_reserved(terms, positive_name(terms, goal)))
-            return refuse(loader, statement->offset,
-                          "only a constraint or bad_body may speak of the rule being built", error);
+            return bias_refuse(loader->bias, statement->offset,
+                               "only a constraint or bad_body may speak of the rule being built",
+                               error);
     }
     const char *names[G_N_ELEMENTS(directives) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(directives); i++) {
@@ -167,7 +170,7 @@ static bool ground_definitions(struct loader *loader, GError **error)
             if (fact == (round == 0))
                 asp_solve(&loader->asp, statement->goals, derive, loader);
             if (loader->asp.problem)
-                return refuse(loader, statement->offset, loader->asp.problem, error);
+                return bias_refuse(loader->bias, statement->offset, loader->asp.problem, error);
         }
     }
     return true;
@@ -190,18 +193,34 @@ static bool read_number(const struct loader *loader, const struct asp_atom *atom
     return true;
 }
 
-static bool read_bound(struct loader *loader, const char *name, uint32_t override, uint32_t most,
-                       uint32_t *value, GError **error)
+static void note_source(struct bias *bias, enum bias_topic topic, size_t offset)
+{
+    if (!bias->sources[topic].stated)
+        bias->sources[topic] = (struct bias_source){true, true, offset};
+}
+
+/* Returns whether the file has such an atom. */
+static bool note_atom(struct loader *loader, const char *name, enum bias_topic topic)
+{
+    const GArray *atoms = atoms_named(loader, name);
+    if (atoms->len > 0)
+        note_source(loader->bias, topic, g_array_index(atoms, struct asp_atom, 0).offset);
+    return atoms->len > 0;
+}
+
+static bool read_bound(struct loader *loader, const char *name, enum bias_topic topic,
+                       uint32_t override, uint32_t most, uint32_t *value, GError **error)
 {
     const GArray *atoms = atoms_named(loader, name);
     const struct asp_atom *given = (void *)atoms->data;
     if (override) {
         *value = override;
+        loader->bias->sources[topic].stated = true;
         return true;
     }
     if (atoms->len > 1)
         return reader_error(loader->reader, given[1].offset, error, "%s is given twice", name);
-    return atoms->len == 0 || read_number(loader, given, 0, most, value, error);
+    return !note_atom(loader, name, topic) || read_number(loader, given, 0, most, value, error);
 }
 
 /* Finds the tuple that `directive` gives for the predicate declared at `offset`. A predicate with
@@ -253,6 +272,7 @@ static bool read_declaration(struct loader *loader, struct asp_atom atom,
     term_id directions[BIAS_MAX_ARITY] = {0};
     if (!read_tuple(loader, "direction", declared, &atom, directions, error))
         return false;
+    declared->direction_offset = atom.offset;
     for (uint32_t i = 0; i < declared->arity; i++) {
         if (term_is(terms, directions[i], "in", 0))
             declared->inputs |= 1u << i;
@@ -273,8 +293,8 @@ static bool read_declarations(struct loader *loader, GError **error)
                             "there must be exactly one head_pred(Name,Arity)");
     bias->typed = atoms_named(loader, "type")->len > 0;
     bias->directed = atoms_named(loader, "direction")->len > 0;
-    bias->recursion = atoms_named(loader, "enable_recursion")->len > 0;
-    bias->invention = atoms_named(loader, "enable_pi")->len > 0;
+    bias->recursion = note_atom(loader, "enable_recursion", BIAS_SAYS_RECURSION);
+    bias->invention = note_atom(loader, "enable_pi", BIAS_SAYS_INVENTION);
     bias->non_datalog = atoms_named(loader, "non_datalog")->len > 0;
     if (!read_declaration(loader, *head, &bias->head, error))
         return false;
@@ -288,14 +308,27 @@ static bool read_declarations(struct loader *loader, GError **error)
                             "there may be at most %d body_pred", BIAS_MAX_PREDICATES);
     for (guint i = 0; i < body->len; i++) {
         struct declaration declared;
-        if (!read_declaration(loader, g_array_index(body, struct asp_atom, i), &declared, error))
+        struct asp_atom atom = g_array_index(body, struct asp_atom, i);
+        if (!read_declaration(loader, atom, &declared, error))
             return false;
-        if (declared.name != bias->head.name || declared.arity != bias->head.arity)
+        if (declared.name != bias->head.name || declared.arity != bias->head.arity) {
             g_array_append_val(bias->body, declared);
-        else
+        } else {
             bias->recursion = true;
+            note_source(bias, BIAS_SAYS_RECURSION, atom.offset);
+        }
     }
     return true;
+}
+
+static bool asks_only_for_one_example(const struct bias *bias)
+{
+    for (guint i = 0; i < bias->quotas->len; i++) {
+        const struct quota *quota = &g_array_index(bias->quotas, struct quota, i);
+        if (!quota->type || quota->type != bias->head.types[0] || quota->most == 0)
+            return false;
+    }
+    return g_hash_table_size(bias->bans) == 0 && bias->required_head_vars == 0;
 }
 
 static bool apply_constraints(struct loader *loader, GError **error)
@@ -303,10 +336,15 @@ static bool apply_constraints(struct loader *loader, GError **error)
     for (guint i = 0; i < loader->statements->len; i++) {
         const struct bias_statement *statement =
             &g_array_index(loader->statements, struct bias_statement, i);
-        if (restricts_rules(loader, statement))
-            constraint_apply(&loader->asp, loader->bias, statement->head, statement->goals);
+        if (!restricts_rules(loader, statement))
+            continue;
+        constraint_apply(&loader->asp, loader->bias, statement->head, statement->goals);
         if (loader->asp.problem)
-            return refuse(loader, statement->offset, loader->asp.problem, error);
+            return bias_refuse(loader->bias, statement->offset, loader->asp.problem, error);
+        note_source(loader->bias,
+                    asks_only_for_one_example(loader->bias) ? BIAS_SAYS_ONE_EXAMPLE
+                                                            : BIAS_SAYS_CONSTRAINT,
+                    statement->offset);
     }
     return true;
 }
@@ -315,7 +353,8 @@ struct bias *bias_read(struct terms *terms, struct reader *reader, struct bias_o
                        GError **error)
 {
     struct bias *bias = g_new(struct bias, 1);
-    *bias = (struct bias){.body = g_array_new(false, false, sizeof(struct declaration)),
+    *bias = (struct bias){.reader = reader,
+                          .body = g_array_new(false, false, sizeof(struct declaration)),
                           .max_vars = 6,
                           .max_body = 10,
                           .max_clauses = 2,
@@ -326,12 +365,12 @@ struct bias *bias_read(struct terms *terms, struct reader *reader, struct bias_o
     g_array_set_clear_func(statements, clear_statement);
     struct loader loader = {terms, reader, bias, asp_start(terms), statements, used, NULL, false};
     bool read = read_statements(&loader, error) && ground_definitions(&loader, error) &&
-                read_bound(&loader, "max_vars", overrides.max_vars, BIAS_MAX_VARS, &bias->max_vars,
-                           error) &&
-                read_bound(&loader, "max_body", overrides.max_body, BIAS_MAX_BODY, &bias->max_body,
-                           error) &&
-                read_bound(&loader, "max_clauses", overrides.max_clauses, BIAS_MAX_CLAUSES,
-                           &bias->max_clauses, error) &&
+                read_bound(&loader, "max_vars", BIAS_SAYS_MAX_VARS, overrides.max_vars,
+                           BIAS_MAX_VARS, &bias->max_vars, error) &&
+                read_bound(&loader, "max_body", BIAS_SAYS_MAX_BODY, overrides.max_body,
+                           BIAS_MAX_BODY, &bias->max_body, error) &&
+                read_bound(&loader, "max_clauses", BIAS_SAYS_MAX_CLAUSES, overrides.max_clauses,
+                           BIAS_MAX_CLAUSES, &bias->max_clauses, error) &&
                 read_declarations(&loader, error) && apply_constraints(&loader, error);
     asp_finish(&loader.asp);
     if (!read)

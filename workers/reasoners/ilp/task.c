@@ -162,9 +162,8 @@ static bool load_bias(struct task *task, const char *folder, struct bias_overrid
                       GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "bias.pl", NULL);
-    struct reader *reader = reader_open(task->terms, DIALECT_ASP, path, error);
+    struct reader *reader = task->bias_reader = reader_open(task->terms, DIALECT_ASP, path, error);
     task->bias = reader ? bias_read(task->terms, reader, overrides, error) : NULL;
-    reader_destroy(reader);
     return task->bias != NULL;
 }
 
@@ -189,6 +188,7 @@ void task_destroy(struct task *task)
     g_hash_table_unref(task->by_signature);
     g_ptr_array_unref(task->predicates);
     bias_destroy(task->bias);
+    reader_destroy(task->bias_reader);
     terms_destroy(task->terms);
     g_free(task->background_path);
     g_free(task->examples);

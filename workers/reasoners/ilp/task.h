@@ -21,6 +21,7 @@ struct task_predicate {
 struct task {
     struct terms *terms;
     struct bias *bias;
+    struct reader *bias_reader; /* kept for errors that name a line */
     char *background_path;
     GPtrArray *predicates; /* struct task_predicate, in order of first appearance */
     GHashTable *by_signature;

@@ -49,7 +49,7 @@ static void train(struct model *model, struct examples examples,
     size_t count = model->parameters->len;
     g_autofree double *gradient = g_new0(double, 3 * count);
     double *mean = gradient + count, *square = mean + count;
-    for (int step = 1; step <= options->nscl_steps; step++) {
+    for (int step = 1; step <= options->nscl_steps && !reasoner_must_stop(options); step++) {
         struct rng rng = rng_keyed(options->seed, step, 1);
         memset(gradient, 0, count * sizeof *gradient);
         for (int i = 0; i < BATCH; i++) {
@@ -89,6 +89,10 @@ static void *learn(struct examples examples, const struct reasoner_options *opti
     struct model *best = NULL;
     double lowest = INFINITY;
     for (int i = 0; i < count; i++) {
+        if (best && reasoner_must_stop(options)) {
+            rule_destroy(findings[i].rule);
+            continue;
+        }
         struct model *model = model_create(findings[i].rule);
         train(model, examples, options);
         double score = finding_score(options, calibrate(model, examples), findings[i].length,

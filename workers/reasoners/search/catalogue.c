@@ -7,6 +7,7 @@ static const unsigned round_widths[] = {1024, 200, 100, 30};
 enum { RELATION_WIDTH = 50, ANCHORS_A_ROUND = 8, PARENTS_A_ROUND = 100 };
 
 struct builder {
+    const struct reasoner_options *options;
     struct vocabulary *vocabulary;
     struct catalogue *catalogue;
     struct gap *gap;
@@ -120,6 +121,8 @@ static void consider_relations(struct builder *builder)
     const GArray *anchors = builder->catalogue->anchors;
     int relations = builder->vocabulary->planes->facts->schema->relation_count;
     for (unsigned pair = 0; relations > 0 && pair < anchors->len * anchors->len; pair++) {
+        if (reasoner_must_stop(builder->options))
+            return;
         struct description near = g_array_index(anchors, struct description, pair % anchors->len);
         struct description far = g_array_index(anchors, struct description, pair / anchors->len);
         double limit = unrelated_cost(builder, &near, &far);
@@ -145,7 +148,9 @@ static void build(struct builder *builder, bool flat)
     if (flat)
         return;
     for (size_t round = 1; round < G_N_ELEMENTS(round_widths); round++) {
-        for (unsigned i = parents; i < MIN(entries->len, parents + PARENTS_A_ROUND); i++)
+        for (unsigned i = parents; i < MIN(entries->len, parents + PARENTS_A_ROUND) &&
+                                   !reasoner_must_stop(builder->options);
+             i++)
             consider_extensions(builder, *catalogue_entry(builder->catalogue, i), false);
         parents = entries->len;
         end_round(builder, round_widths[round], round < 3 ? ANCHORS_A_ROUND : 0);
@@ -155,7 +160,8 @@ static void build(struct builder *builder, bool flat)
     end_round(builder, RELATION_WIDTH, 0);
 }
 
-struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *gap, bool flat)
+struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *gap, bool flat,
+                                   const struct reasoner_options *options)
 {
     struct catalogue *catalogue = g_new0(struct catalogue, 1);
     catalogue->entries = g_array_new(false, false, sizeof(struct catalogue_entry));
@@ -164,7 +170,7 @@ struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *ga
         g_hash_table_new_full(description_hash, description_equal, g_free, NULL);
     g_autoptr(GHashTable) planes = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) round = g_array_new(false, false, sizeof(struct catalogue_entry));
-    build(&(struct builder){vocabulary, catalogue, gap, tried, planes, round}, flat);
+    build(&(struct builder){options, vocabulary, catalogue, gap, tried, planes, round}, flat);
     return catalogue;
 }
 

@@ -6,6 +6,7 @@
 #ifndef WORKERS_REASONERS_SEARCH_CATALOGUE_H
 #define WORKERS_REASONERS_SEARCH_CATALOGUE_H
 
+#include "workers/reasoners/kind.h"
 #include "workers/reasoners/search/literal.h"
 
 struct catalogue_entry {
@@ -21,8 +22,9 @@ struct catalogue {
 };
 
 /* Ranks descriptions by how well they fill `gap`. A `flat` catalogue has single values and
- * thresholds only. */
-struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *gap, bool flat);
+ * thresholds only; so may one that had to stop. */
+struct catalogue *catalogue_create(struct vocabulary *vocabulary, struct gap *gap, bool flat,
+                                   const struct reasoner_options *options);
 void catalogue_destroy(struct catalogue *catalogue);
 
 typedef struct catalogue Catalogue;

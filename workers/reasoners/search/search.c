@@ -36,7 +36,10 @@ struct search {
     bool relational;                /* whether relations may be used yet */
 };
 
+/* The best literals for a place in a draft. */
 struct shortlist {
+    const struct draft *draft;
+    struct place place;
     int count;
     struct offer offers[SHORTLIST];
 };
@@ -75,12 +78,19 @@ static bool is_padding(const struct candidate *candidate, const struct candidate
            parent->cost - candidate->cost < 0.25 * (candidate->length - parent->length);
 }
 
+static bool is_admitted(const struct search *search, const struct draft *draft)
+{
+    const struct reasoner_limits *limits = &search->options->limits;
+    g_autoptr(Rule) rule = limits->admits ? draft_to_rule(search->vocabulary, draft) : NULL;
+    return !rule || limits->admits(limits->context, rule);
+}
+
 /* Of drafts that say the same of the likeliest facts only the shortest count, so every part of
  * a rule changes some verdict, and none is there merely to reshape probabilities. */
 static void propose(struct search *search, const struct draft *draft)
 {
     uint64_t doubts;
-    if (!draft_doubts(search->vocabulary, draft, &doubts))
+    if (!draft_doubts(search->vocabulary, draft, &doubts) || !is_admitted(search, draft))
         return;
     draft_cover(search->vocabulary, draft, -1, search->covered);
     void *key =
@@ -107,12 +117,16 @@ static void propose_with(struct search *search, struct draft draft, struct place
     propose(search, &draft);
 }
 
-static void shortlist_add(struct shortlist *list, struct offer offer)
+static void shortlist_add(const struct search *search, struct shortlist *list, struct offer offer)
 {
     int at = list->count;
     while (at > 0 && offer.cost < list->offers[at - 1].cost)
         at--;
     if (at == SHORTLIST || isinf(offer.cost))
+        return;
+    struct draft filled = *list->draft;
+    draft_put(&filled, list->place, offer.literal);
+    if (!is_admitted(search, &filled))
         return;
     list->count = MIN(list->count + 1, SHORTLIST);
     memmove(list->offers + at + 1, list->offers + at, (list->count - 1 - at) * sizeof offer);
@@ -120,14 +134,15 @@ static void shortlist_add(struct shortlist *list, struct offer offer)
 }
 
 /* The catalogue's best literals for the open gap. */
-static struct shortlist consult_catalogue(struct search *search)
+static struct shortlist consult_catalogue(struct search *search, const struct draft *draft,
+                                          struct place place)
 {
-    struct shortlist list = {0};
+    struct shortlist list = {.draft = draft, .place = place};
     unsigned count =
         search->relational ? search->catalogue->entries->len : search->catalogue->unrelated;
     for (unsigned i = 0; i < count; i++) {
         const struct catalogue_entry *entry = catalogue_entry(search->catalogue, i);
-        shortlist_add(&list, gap_fill(search->gap, &entry->description, &entry->ladder));
+        shortlist_add(search, &list, gap_fill(search->gap, &entry->description, &entry->ladder));
     }
     search->nodes += count;
     return list;
@@ -135,31 +150,32 @@ static struct shortlist consult_catalogue(struct search *search)
 
 /* The best edits of the literal in the open gap. Its neighbours in the clause serve as anchors,
  * which is how "a sphere and a cube" becomes "a sphere behind a cube". */
-static struct shortlist try_edits(struct search *search, const struct clause *clause, int literal)
+static struct shortlist try_edits(struct search *search, const struct draft *draft,
+                                  struct place place)
 {
+    const struct clause *clause = &draft->clauses[place.clause];
     g_autoptr(GArray) anchors = g_array_copy(search->catalogue->anchors);
     for (int i = 0; i < clause->count; i++)
-        if (i != literal &&
+        if (i != place.literal &&
             !description_of_image(search->vocabulary, &clause->literals[i].description))
             g_array_append_val(anchors, clause->literals[i].description);
     if (!search->relational)
         g_array_set_size(anchors, 0);
     g_autoptr(GArray) edits = g_array_new(false, false, sizeof(struct description));
-    edits_list(search->vocabulary, clause->literals[literal].description, anchors, edits);
-    struct shortlist list = {0};
+    edits_list(search->vocabulary, clause->literals[place.literal].description, anchors, edits);
+    struct shortlist list = {.draft = draft, .place = place};
     for (unsigned i = 0; i < edits->len; i++) {
         const struct description *edited = &g_array_index(edits, struct description, i);
-        shortlist_add(&list, gap_fill(search->gap, edited, gap_count(search->gap, edited)));
+        shortlist_add(search, &list, gap_fill(search->gap, edited, gap_count(search->gap, edited)));
     }
     search->nodes += edits->len;
     return list;
 }
 
-static void propose_offers(struct search *search, const struct draft *draft, struct place place,
-                           const struct shortlist *list)
+static void propose_offers(struct search *search, const struct shortlist *list)
 {
     for (int i = 0; i < list->count; i++)
-        propose_with(search, *draft, place, list->offers[i].literal);
+        propose_with(search, *list->draft, list->place, list->offers[i].literal);
 }
 
 /* Proposes a test of the image with each value of its concept put in or taken out. */
@@ -230,10 +246,10 @@ static void vary_literal(struct search *search, const struct draft *draft, struc
     propose(search, &shorter);
     propose_small_edits(search, draft, place);
     draft_open(draft, place, search->gap);
-    struct shortlist others = consult_catalogue(search);
-    struct shortlist edits = try_edits(search, &draft->clauses[place.clause], place.literal);
-    propose_offers(search, draft, place, &others);
-    propose_offers(search, draft, place, &edits);
+    struct shortlist others = consult_catalogue(search, draft, place);
+    struct shortlist edits = try_edits(search, draft, place);
+    propose_offers(search, &others);
+    propose_offers(search, &edits);
 }
 
 /* Proposes the best literals to end a clause with, and returns them. */
@@ -243,8 +259,8 @@ static struct shortlist extend(struct search *search, const struct draft *draft,
     if (place.literal == search->options->max_literals)
         return (struct shortlist){0};
     draft_open(draft, place, search->gap);
-    struct shortlist list = consult_catalogue(search);
-    propose_offers(search, draft, place, &list);
+    struct shortlist list = consult_catalogue(search, draft, place);
+    propose_offers(search, &list);
     propose_doubtful(search, draft, place);
     return list;
 }
@@ -269,7 +285,9 @@ static void expand(struct search *search, const struct draft *draft)
         struct draft shorter = *draft;
         draft_remove_clause(&shorter, clause);
         propose(search, &shorter);
-        for (int literal = 0; literal < draft->clauses[clause].count; literal++)
+        for (int literal = 0;
+             literal < draft->clauses[clause].count && !reasoner_must_stop(search->options);
+             literal++)
             vary_literal(search, draft, (struct place){clause, literal});
         extend(search, draft, clause);
     }
@@ -280,11 +298,15 @@ static void expand(struct search *search, const struct draft *draft)
         grow_clause(search, *draft, starts.offers[i]);
 }
 
+static bool may_go_on(const struct search *search)
+{
+    return search->nodes < search->options->nodes && !reasoner_must_stop(search->options);
+}
+
 /* Expands the best unexpanded draft until `patience` in a row have not bettered the best. */
 static void explore(struct search *search)
 {
-    for (int idle = 0;
-         idle < search->options->patience && search->nodes < search->options->nodes;) {
+    for (int idle = 0; idle < search->options->patience && may_go_on(search);) {
         unsigned next = 0;
         while (next < search->candidates->len && candidate_at(search, next)->expanded)
             next++;
@@ -303,6 +325,8 @@ static void explore(struct search *search)
 /* Fits the error rate to the best few drafts. Returns whether it changed. */
 static bool fit_error_rate(struct search *search)
 {
+    if (reasoner_must_stop(search->options))
+        return false;
     float before = search->vocabulary->error_rate, best = before;
     double lowest = candidate_at(search, 0)->score - 1; /* a change must gain a nat */
     for (size_t i = 0; i < G_N_ELEMENTS(error_rates); i++) {
@@ -346,7 +370,7 @@ static bool catalogue_the_rest(struct search *search)
     if (search->gap->undecided.positive == 0)
         return false;
     catalogue_destroy(search->catalogue);
-    search->catalogue = catalogue_create(search->vocabulary, search->gap, false);
+    search->catalogue = catalogue_create(search->vocabulary, search->gap, false, search->options);
     return true;
 }
 
@@ -357,12 +381,11 @@ static void run(struct search *search)
     if (fit_error_rate(search))
         restart(search);
     search->relational = search->vocabulary->planes->facts->schema->relation_count > 0;
-    if (search->relational)
+    if (search->relational && !reasoner_must_stop(search->options))
         restart(search);
     if (fit_error_rate(search))
         restart(search);
-    for (double before = INFINITY; candidate_at(search, 0)->score < before &&
-                                   search->nodes < search->options->nodes &&
+    for (double before = INFINITY; candidate_at(search, 0)->score < before && may_go_on(search) &&
                                    catalogue_the_rest(search);) {
         before = candidate_at(search, 0)->score;
         candidate_at(search, 0)->expanded = false;
@@ -381,7 +404,7 @@ int findings_search(struct examples examples, const struct reasoner_options *opt
     g_autofree uint64_t *covered = g_new(uint64_t, vocabulary->planes->words);
     struct search search = {.options = options,
                             .vocabulary = vocabulary,
-                            .catalogue = catalogue_create(vocabulary, gap, false),
+                            .catalogue = catalogue_create(vocabulary, gap, false, options),
                             .likelihood = likelihood_create(vocabulary),
                             .gap = gap,
                             .covered = covered,

@@ -14,7 +14,12 @@ struct pruning {
     double threshold; /* the rate of positives above which a leaf says yes */
 };
 
+/* The questions on each path that the final tree gets even if it has to stop. */
+enum { LEAST_DEPTH = 3 };
+
 struct grower {
+    const struct reasoner_options *options;
+    int least_depth;
     const struct features *features;
     GArray *nodes;
     struct tally tallies[LEVELS]; /* zero between uses */
@@ -71,7 +76,9 @@ static void grow(struct grower *grower, uint32_t *scenes, struct tally tally, in
     struct cart_node node = {-1, 0, 0, tally, false};
     double gain = 1e-9;
     bool mixed = tally.positive > 0 && tally.positive < tally.total;
-    for (int i = 0; mixed && depth > 0 && i < grower->features->count; i++) {
+    bool may_ask = mixed && depth < grower->options->max_depth &&
+                   (depth < grower->least_depth || !reasoner_must_stop(grower->options));
+    for (int i = 0; may_ask && i < grower->features->count; i++) {
         struct cut cut = best_cut(grower, features_column(grower->features, i), scenes, tally);
         if (cut.gain > gain) {
             node = (struct cart_node){i, cut.level, 0, tally, false};
@@ -83,14 +90,14 @@ static void grow(struct grower *grower, uint32_t *scenes, struct tally tally, in
     if (node.feature < 0)
         return;
     struct tally below = divide(grower->features, &node, scenes);
-    grow(grower, scenes, below, depth - 1);
+    grow(grower, scenes, below, depth + 1);
     node_at(grower->nodes, index)->yes = (int)grower->nodes->len;
-    grow(grower, scenes + below.total, tally_minus(tally, below), depth - 1);
+    grow(grower, scenes + below.total, tally_minus(tally, below), depth + 1);
 }
 
-/* Grows a full tree on the scenes outside a fold. */
+/* Grows a full tree on the scenes outside a fold, or on all of them if that is -1. */
 static GArray *grow_without(const struct features *features, const uint8_t *folds, int fold,
-                            int depth)
+                            const struct reasoner_options *options)
 {
     g_autofree uint32_t *scenes = g_new(uint32_t, features->scenes);
     struct tally tally = {0};
@@ -100,8 +107,12 @@ static GArray *grow_without(const struct features *features, const uint8_t *fold
             if (features->labels[scene] == label && folds[scene] != fold)
                 scenes[tally.total++] = (uint32_t)scene;
     }
-    struct grower grower = {features, g_array_new(false, false, sizeof(struct cart_node)), {{0}}};
-    grow(&grower, scenes, tally, depth);
+    struct grower grower = {options,
+                            fold < 0 ? LEAST_DEPTH : 0,
+                            features,
+                            g_array_new(false, false, sizeof(struct cart_node)),
+                            {{0}}};
+    grow(&grower, scenes, tally, 0);
     return grower.nodes;
 }
 
@@ -201,11 +212,13 @@ GArray *cart_fit(const struct features *features, const struct reasoner_options 
     g_autofree uint8_t *folds = validation_folds(features->labels, features->scenes, options);
     g_autofree GArray **trees = g_new(GArray *, options->folds + 1);
 #pragma omp parallel for schedule(dynamic) num_threads(options->threads)
-    for (int fold = 0; fold <= options->folds; fold++) /* the last leaves out no scene */
-        trees[fold] = grow_without(features, folds, fold, options->max_depth);
-    const GArray *whole = trees[options->folds];
-    struct trial trial = {features, folds, options->folds, trees};
-    GArray *pruned = prune(whole, choose_pruning(&trial, node_at(whole, 0)->tally));
+    for (int fold = -1; fold < options->folds; fold++)
+        trees[fold + 1] = grow_without(features, folds, fold, options);
+    struct trial trial = {features, folds, options->folds, trees + 1};
+    struct pruning untried = {log((double)features->scenes) / 2, 0.5};
+    GArray *pruned = prune(trees[0], reasoner_must_stop(options)
+                                         ? untried
+                                         : choose_pruning(&trial, node_at(trees[0], 0)->tally));
     for (int fold = 0; fold <= options->folds; fold++)
         g_array_unref(trees[fold]);
     return pruned;

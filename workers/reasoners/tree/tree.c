@@ -43,7 +43,7 @@ static void destroy(void *data)
 static void *learn(struct examples examples, const struct reasoner_options *options,
                    GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(Features) features = features_create(examples, options->features);
+    g_autoptr(Features) features = features_create(examples, options);
     struct model *model = model_create(examples.facts->schema, cart_fit(features, options));
     g_autofree int *kept_as = g_new0(int, features->count + 1); /* counting from 1 */
     for (unsigned i = 0; i < model->nodes->len; i++) {
