@@ -27,7 +27,7 @@ static const GOptionEntry options[] = {
     {"model", 0, 0, G_OPTION_ARG_FILENAME, &given.model,
      "Take the concepts from what this trained model perceives", "MODEL"},
     {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.settings,
-     "A setting: statements, certainty, aim, positive, corrupt, labelling or conjunctions",
+     "A setting: statements, certainty, aim, refit, positive, corrupt, labelling or conjunctions",
      "KEY=VALUE"},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, "Of training and of corruption (default 0)",
      "S"},

@@ -83,8 +83,6 @@ static int select_statements(const struct chain *chain, unsigned mask, struct st
 
 void budget_trim(const struct rules *rules, struct budget budget, struct chain *chain)
 {
-    if (!budget.statements)
-        return;
     float deviations = deviations_for(budget.certainty), best_slack = -INFINITY;
     shortlist(rules, deviations, chain, budget.statements + SPARE);
     struct statement selected[BUDGET_MOST + SPARE];
@@ -105,11 +103,29 @@ void budget_trim(const struct rules *rules, struct budget budget, struct chain *
     chain->count = select_statements(chain, best, chain->statements);
 }
 
+/* Naming the concept that a case has of a group is no longer than denying one, and says more. */
+static void offer_present_members(const struct lexicon *lexicon, const int8_t *findings,
+                                  struct chain *chain)
+{
+    for (int i = 0, count = chain->count, offered = -1; i < count; i++) {
+        const struct term *term = &lexicon->terms[chain->statements[i].term];
+        const int8_t *present = memchr(findings + term->first, FINDING_PRESENT, (size_t)term->size);
+        if (!chain->statements[i].present && present && present - findings != offered) {
+            offered = (int)(present - findings);
+            chain_append(chain, offered, true);
+        }
+    }
+}
+
 struct chain budget_chain(const struct rules *rules, struct budget budget, const int8_t *findings,
                           int label)
 {
     struct chain chain = distil_chain(rules, findings, label);
-    budget_trim(rules, budget, &chain);
+    if (budget.statements) {
+        offer_present_members(rules->lexicon, findings, &chain);
+        budget_trim(rules, budget, &chain);
+        chain_drop_implied(&chain, rules->lexicon);
+    }
     distil_order(rules, &chain);
     return chain;
 }

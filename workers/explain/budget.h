@@ -19,7 +19,7 @@ struct budget {
 bool budget_suffices(const struct rules *rules, struct budget budget, const struct chain *chain);
 
 /* Keeps the shortest selection that suffices, or else the one that comes nearest. A chain that has
- * statements keeps at least one. */
+ * statements keeps at least one. The budget must have a limit. */
 void budget_trim(const struct rules *rules, struct budget budget, struct chain *chain);
 
 /* NeRD's chain for a class: distilled, trimmed and ordered. */

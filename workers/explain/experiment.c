@@ -50,7 +50,7 @@ struct outcome *experiment_run(const struct intake *intake, GError **error)
     if (!backbone && options->corrupt > 0)
         features = sight_of_corruption(cases, options->corrupt, seed);
 
-    g_autoptr(Lesson) lesson = lesson_create(cases, options->aim == EXPLAIN_FOR_F1);
+    g_autoptr(Lesson) lesson = lesson_create(cases, options->aim == EXPLAIN_FOR_F1, options->refit);
     g_autofree float *beliefs = lesson_beliefs(lesson);
     explainer->rules = induce_rules(lesson, beliefs, INDUCE_NERD);
     explainer->budget = (struct budget){options->statements, options->certainty};

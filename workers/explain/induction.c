@@ -8,20 +8,24 @@
 #include "workers/explain/regression.h"
 #include "workers/explain/vector.h"
 
-enum { ENTRANTS = 24, ROUNDS = 3, LEAST_SUPPORT = 3, PATIENCE = 2 };
+enum { ENTRANTS = 24, ROUNDS = 3, LEAST_SUPPORT = 3, STEPS = 6, PATIENCE = 2 };
 
 /* Single concepts are nearly free. XOR spans twice the range of the AND that it contains. */
-#define PRICE_SINGLE 0.1f
+#define PRICE_SINGLE 0.02f
 #define PRICE_XOR 2.0f
+/* About the deviation, from case to case, of what more gates do to the likelihood. They must gain
+ * more than its standard error. */
+#define LUCK 0.1
 
-static const struct penalty logic_path[] = {{12, 3},   {7, 3},       {4, 2},
-                                            {2.5f, 1}, {1.5f, 0.3f}, {0.7f, 0.1f}};
-static const struct penalty linear_path[] = {{0, 30}, {0, 10},   {0, 3},
-                                             {0, 1},  {0, 0.3f}, {0, 0.1f}};
+static const struct penalty logic_path[STEPS] = {{12, 3},   {7, 3},       {4, 2},
+                                                 {2.5f, 1}, {1.5f, 0.3f}, {0.7f, 0.1f}};
+static const struct penalty linear_path[STEPS] = {{0, 30}, {0, 10},   {0, 3},
+                                                  {0, 1},  {0, 0.3f}, {0, 0.1f}};
 
 struct induction {
     const struct lesson *lesson;
     const float *beliefs;
+    enum induction_kind kind;
     struct regression *regression;
     GArray *gates;  /* one for each column */
     float *support; /* pair sums of ones */
@@ -172,27 +176,64 @@ static struct rules *extract(const struct induction *induction)
     return rules;
 }
 
-static struct rules *follow_path(struct induction *induction, enum induction_kind kind)
+static void advance(struct induction *induction, size_t step)
+{
+    bool linear = induction->kind == INDUCE_LINEAR;
+    struct penalty penalty = linear ? linear_path[step] : logic_path[step];
+    regression_solve(induction->regression, penalty);
+    for (int round = 0; !linear && round < ROUNDS; round++)
+        if (!exchange_gates(induction, penalty))
+            break;
+}
+
+static struct induction start(const struct lesson *lesson, const float *beliefs,
+                              enum induction_kind kind)
+{
+    struct induction induction = {lesson,
+                                  beliefs,
+                                  kind,
+                                  regression_create(lesson),
+                                  g_array_new(false, false, sizeof(struct gate)),
+                                  NULL};
+    for (int i = 0; i < lesson->lexicon->count; i++)
+        admit(&induction, (struct gate){(int16_t)i, (int16_t)i, GATE_FIRST});
+    g_autofree float *ones = g_new(float, lesson->train);
+    for (size_t row = 0; row < lesson->train; row++)
+        ones[row] = 1;
+    if (kind != INDUCE_LINEAR)
+        induction.support = pair_sums(&induction, ones);
+    return induction;
+}
+
+static void finish(struct induction *induction)
+{
+    regression_destroy(induction->regression);
+    g_array_unref(induction->gates);
+    g_free(induction->support);
+}
+
+static bool is_better(const struct induction *induction, struct merit merit, struct merit best)
+{
+    double cases = (double)MAX(induction->lesson->count - induction->lesson->train, 1);
+    return induction->kind == INDUCE_NERD ? merit.likelihood > best.likelihood + LUCK / sqrt(cases)
+                                          : merit_exceeds(merit, best);
+}
+
+/* Returns the rules of the best step, and gives that step. */
+static struct rules *follow_path(struct induction *induction, size_t *chosen)
 {
     const struct lesson *lesson = induction->lesson;
-    G_STATIC_ASSERT(sizeof logic_path == sizeof linear_path);
     struct rules *best = NULL;
     struct merit best_merit = {0};
-    for (size_t step = 0, failures = 0; step < G_N_ELEMENTS(logic_path) && failures < PATIENCE;
-         step++) {
-        struct penalty penalty = kind == INDUCE_LINEAR ? linear_path[step] : logic_path[step];
-        regression_solve(induction->regression, penalty);
-        for (int round = 0; kind != INDUCE_LINEAR && round < ROUNDS; round++)
-            if (!exchange_gates(induction, penalty))
-                break;
+    for (size_t step = 0, failures = 0; step < STEPS && failures < PATIENCE; step++) {
+        advance(induction, step);
         struct merit merit = lesson_merit(lesson, induction->regression->scores, lesson->train);
         failures = best && merit.likelihood < best_merit.likelihood ? failures + 1 : 0;
-        if (kind == INDUCE_NERD)
-            merit.accuracy = 0;
-        if (!best || merit_exceeds(merit, best_merit)) {
+        if (!best || is_better(induction, merit, best_merit)) {
             rules_destroy(best);
             best = extract(induction);
             best_merit = merit;
+            *chosen = step;
         }
     }
     return best;
@@ -201,15 +242,19 @@ static struct rules *follow_path(struct induction *induction, enum induction_kin
 struct rules *induce_rules(const struct lesson *lesson, const float *beliefs,
                            enum induction_kind kind)
 {
-    g_autoptr(Regression) regression = regression_create(lesson);
-    g_autoptr(GArray) gates = g_array_new(false, false, sizeof(struct gate));
-    struct induction induction = {lesson, beliefs, regression, gates, NULL};
-    for (int i = 0; i < lesson->lexicon->count; i++)
-        admit(&induction, (struct gate){(int16_t)i, (int16_t)i, GATE_FIRST});
-    g_autofree float *ones = g_new(float, lesson->train);
-    for (size_t row = 0; row < lesson->train; row++)
-        ones[row] = 1;
-    g_autofree float *support = kind == INDUCE_LINEAR ? NULL : pair_sums(&induction, ones);
-    induction.support = support;
-    return follow_path(&induction, kind);
+    size_t chosen = 0;
+    struct induction induction = start(lesson, beliefs, kind);
+    struct rules *rules = follow_path(&induction, &chosen);
+    finish(&induction);
+    if (!lesson->refit)
+        return rules;
+    struct lesson whole = *lesson;
+    whole.train = whole.count;
+    induction = start(&whole, beliefs, kind);
+    for (size_t step = 0; step <= chosen; step++)
+        advance(&induction, step);
+    rules_destroy(rules);
+    rules = extract(&induction);
+    finish(&induction);
+    return rules;
 }

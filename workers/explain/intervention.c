@@ -52,9 +52,8 @@ static int next_question(const struct rules *rules, const float *sighting, const
     return best;
 }
 
-/* Confirms the statement, or puts the annotation in its place. Returns whether it was wrong. */
-static bool check(const struct lexicon *lexicon, struct statement statement, const int8_t *truth,
-                  struct chain *checked)
+bool intervention_check(const struct lexicon *lexicon, struct statement statement,
+                        const int8_t *truth, struct chain *checked)
 {
     const struct term *term = &lexicon->terms[statement.term];
     const int8_t *present = memchr(truth + term->first, FINDING_PRESENT, (size_t)term->size);
@@ -76,7 +75,8 @@ static GArray *examine(struct subject subject, const float *sighting, const int8
         int place = next_question(subject.rules, sighting, truth, &checked, &answer);
         if (place < 0)
             return stages;
-        edits += check(subject.rules->lexicon, answer.statements[place], truth, &checked);
+        edits +=
+            intervention_check(subject.rules->lexicon, answer.statements[place], truth, &checked);
     }
 }
 

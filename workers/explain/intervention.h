@@ -25,6 +25,11 @@ struct subject {
 struct chain subject_answer(struct subject subject, const float *sighting,
                             const struct chain *checked);
 
+/* Appends the statement to `checked`, or the annotation in its place. Returns whether it was wrong.
+ */
+bool intervention_check(const struct lexicon *lexicon, struct statement statement,
+                        const int8_t *truth, struct chain *checked);
+
 /* A group counts once, however many of its concepts an edit changes. */
 struct curve_point {
     size_t cases;            /* that were edited */

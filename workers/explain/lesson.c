@@ -5,7 +5,7 @@
 #include "workers/explain/beliefs.h"
 #include "workers/explain/vector.h"
 
-struct lesson *lesson_create(const struct cases *cases, bool for_f1)
+struct lesson *lesson_create(const struct cases *cases, bool for_f1, bool refit)
 {
     GArray *rows = cases_labelled(cases, DATASET_TRAIN);
     g_autoptr(GArray) validation = cases_labelled(cases, DATASET_VAL);
@@ -19,7 +19,8 @@ struct lesson *lesson_create(const struct cases *cases, bool for_f1)
                               .labels = g_new(int, count),
                               .findings = g_malloc_n(count, width),
                               .prior = g_new(float, width),
-                              .for_f1 = for_f1};
+                              .for_f1 = for_f1,
+                              .refit = refit};
     for (size_t row = 0; row < count; row++) {
         lesson->labels[row] = cases->entries[lesson->cases[row]].label;
         memcpy(lesson->findings + row * width, cases_findings(cases, lesson->cases[row]), width);

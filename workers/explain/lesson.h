@@ -16,10 +16,11 @@ struct lesson {
     int8_t *findings; /* [count][concepts], as annotated */
     float *prior;     /* how common each concept is in training */
     bool for_f1;      /* whether thresholds aim at the positive class's F1, or at accuracy */
+    bool refit;       /* whether rules and trees, once chosen, learn again from all the rows */
 };
 
 /* Borrows the lexicon. */
-struct lesson *lesson_create(const struct cases *cases, bool for_f1);
+struct lesson *lesson_create(const struct cases *cases, bool for_f1, bool refit);
 void lesson_destroy(struct lesson *lesson); /* accepts NULL */
 
 typedef struct lesson Lesson;

@@ -14,6 +14,7 @@ struct explain_options {
     double corrupt, certainty;
     int statements, conjunctions;
     enum { EXPLAIN_FOR_F1, EXPLAIN_FOR_ACCURACY } aim;
+    bool refit;
 };
 
 extern const struct setting explain_settings[];

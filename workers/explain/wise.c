@@ -100,15 +100,23 @@ static const struct node *descend(const struct wise *tree, int depth, const int8
     return node;
 }
 
+/* Grows the whole tree anew, from the first `count` rows. */
+static void plant(struct wise *tree, const struct lesson *lesson, const int8_t *findings,
+                  size_t count)
+{
+    g_autofree uint32_t *rows = g_new(uint32_t, count);
+    for (uint32_t row = 0; row < count; row++)
+        rows[row] = row;
+    g_ptr_array_set_size(tree->nodes, 0);
+    grow(&(struct grower){lesson, findings, tree->nodes}, rows, count, 0);
+}
+
 struct wise *wise_grow(const struct lesson *lesson, const int8_t *findings)
 {
     const struct lexicon *lexicon = lesson->lexicon;
     struct wise *tree = g_new(struct wise, 1);
     *tree = (struct wise){lexicon, g_ptr_array_new_with_free_func(g_free), 0, 0};
-    g_autofree uint32_t *rows = g_new(uint32_t, lesson->train);
-    for (uint32_t row = 0; row < lesson->train; row++)
-        rows[row] = row;
-    grow(&(struct grower){lesson, findings, tree->nodes}, rows, lesson->train, 0);
+    plant(tree, lesson, findings, lesson->train);
 
     size_t classes = (size_t)lexicon->class_count;
     g_autofree float *scores = g_new(float, lesson->count *classes);
@@ -125,6 +133,8 @@ struct wise *wise_grow(const struct lesson *lesson, const int8_t *findings)
             tree->lean = lesson_lean(lesson, scores, 0);
         }
     }
+    if (lesson->refit)
+        plant(tree, lesson, findings, lesson->count);
     return tree;
 }
 
