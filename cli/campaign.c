@@ -5,6 +5,7 @@
 #include "coordinator/grid.h"
 #include "coordinator/slurm.h"
 #include "workers/data/study.h"
+#include "workers/explain/options.h"
 #include "workers/perception/recipe.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/plan/planner.h"
@@ -18,6 +19,7 @@ static const struct job_section sections[] = {
     {SECTION_TRANSFER, true, JOB_SWEPT, planner_transfer_settings},
     {SECTION_TRANSFER, true, JOB_LISTS, planner_transfer_lists},
     {SECTION_REASONING, true, JOB_SWEPT, reasoner_settings},
+    {SECTION_EXPLAIN, true, JOB_SWEPT, explain_settings},
     {"run", false, JOB_FIXED, run_settings},
     {"drill", true, JOB_FIXED, drill_settings},
     {"slurm", true, JOB_FIXED, slurm_settings},
@@ -28,8 +30,9 @@ static const struct job_section sections[] = {
 const struct job_vocabulary campaign_vocabulary = {
     .sections = sections,
     .named_key = "rules",
-    .path_keys = (const char *const[]){"data", "predictions", "from", "transfer.to", NULL},
-    .not_a_path = "^(rendered(-[a-z0-9]+)?)?$",
+    .path_keys = (const char *const[]){"data", "predictions", "from", "transfer.to",
+                                       "explain.perception", NULL},
+    .not_a_path = "^(rendered(-[a-z0-9]+)?(:[0-9:]+)?)?$",
 };
 
 static bool plan_study(struct campaign *campaign, bool runs_here, GError **error)

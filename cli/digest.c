@@ -9,7 +9,7 @@
 #define OVER_SEEDS " (mean ± std over seeds)"
 
 struct digest {
-    struct table *perception, *transfer, *scores, *rules;
+    struct table *perception, *transfer, *scores, *rules, *explanations;
     const char *first_reasoner; /* the one whose rules are shown */
 };
 
@@ -43,6 +43,25 @@ static void add_reasoning(struct digest *digest, json_t *line, const char *reaso
         table_add(digest->rules, line, reasoner, json_object_get(result, "summary"));
 }
 
+static void add_explanations(struct table *table, json_t *cells, const json_t *result)
+{
+    static const char *const shown[] = {"accuracy", "f1", "concept_accuracy", "concepts",
+                                        "faithfulness"};
+    size_t index;
+    json_t *method;
+    json_array_foreach (json_object_get(result, "lines"), index, method) {
+        g_autoptr(json_t) line = json_copy(cells);
+        json_object_update(line, json_object_get(method, "cells"));
+        for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+            const json_t *value = json_object_get(json_object_get(method, "metrics"), shown[i]);
+            if (value)
+                table_add(table, line, shown[i], value);
+        }
+    }
+    if (!result)
+        table_add(table, cells, "results", NULL);
+}
+
 static void add_row(void *context, const char *kind, const json_t *cells, const json_t *result)
 {
     struct digest *digest = context;
@@ -55,6 +74,8 @@ static void add_row(void *context, const char *kind, const json_t *cells, const 
         add_transfer(digest->transfer, line, result);
     else if (strcmp(kind, "reason") == 0)
         add_reasoning(digest, line, tree_text(cells, "reasoner"), result);
+    else if (strcmp(kind, "explain") == 0)
+        add_explanations(digest->explanations, line, result);
 }
 
 bool digest_results(const struct ledger *ledger, FILE *out, GError **error)
@@ -70,10 +91,13 @@ bool digest_results(const struct ledger *ledger, FILE *out, GError **error)
     g_autoptr(Table) scores = table_create("F1 on held-out images" OVER_SEEDS, by_rule);
     g_autoptr(Table) rules =
         table_create("Learned rules (the commonest, and from how many seeds)", by_rule);
-    struct digest digest = {perception, transfer, scores, rules, NULL};
+    g_autoptr(Table) explanations =
+        table_create("Explanations of the test cases" OVER_SEEDS,
+                     (const char *const[]){"dataset", "model", "facts", "reasoner", NULL});
+    struct digest digest = {perception, transfer, scores, rules, explanations, NULL};
     if (!results_write(ledger, columns, out ? add_row : NULL, &digest, error))
         return false;
-    struct table *tables[] = {perception, transfer, scores, rules};
+    struct table *tables[] = {perception, transfer, scores, rules, explanations};
     for (size_t i = 0; out && i < G_N_ELEMENTS(tables); i++)
         table_print(tables[i], out);
     return true;

@@ -135,19 +135,32 @@ static void link_output(const struct writer *writer, const struct row *row, cons
         errno = 0;
 }
 
-static bool write_row(struct writer *writer, const struct row *row, const json_t *result,
-                      GError **error)
+/* Writes the `metrics` of a result, or of one of its lines, whose `cells` go with the row's. */
+static void write_metrics(struct writer *writer, const struct row *row, const json_t *line)
 {
     g_string_truncate(writer->cells, 0);
-    for (guint i = 0; i < writer->columns->len; i++)
-        append_cell(writer->cells, json_object_get(row->cells, writer->columns->pdata[i]), ',');
+    for (guint i = 0; i < writer->columns->len; i++) {
+        const json_t *own =
+            json_object_get(json_object_get(line, "cells"), writer->columns->pdata[i]);
+        append_cell(writer->cells,
+                    own ? own : json_object_get(row->cells, writer->columns->pdata[i]), ',');
+    }
     const char *metric;
     json_t *value;
-    json_object_foreach (json_object_get(result, "metrics"), metric, value) {
+    json_object_foreach (json_object_get(line, "metrics"), metric, value) {
         g_string_append(writer->results, writer->cells->str);
         text_append_cell(writer->results, metric);
         append_cell(g_string_append_c(writer->results, ','), value, '\n');
     }
+}
+
+static bool write_row(struct writer *writer, const struct row *row, const json_t *result,
+                      GError **error)
+{
+    const json_t *lines = json_object_get(result, "lines");
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        write_metrics(writer, row, json_array_get(lines, i));
+    write_metrics(writer, row, result);
     if (strchr(tree_text(result, "file"), '.'))
         link_output(writer, row, "models", tree_text(result, "file"));
     const char *folder = tree_text(result, "folder");

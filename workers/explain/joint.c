@@ -10,7 +10,7 @@
 enum { EPOCHS = 8, STREAM_ORDER = 0x4a01 };
 
 /* How far one case moves a logit, for each unit of the loss's slope. */
-#define PROBE_RATE 0.5f
+#define PROBE_RATE 4.0f
 #define RULE_RATE 0.005f
 
 void bottleneck_clear(struct bottleneck *model)

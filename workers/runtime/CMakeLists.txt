@@ -1,4 +1,4 @@
-groundwork_library(runtime FOLDERS plan tasks USES gw_proto gw_perception gw_reasoners)
+groundwork_library(runtime FOLDERS plan tasks USES gw_proto gw_perception gw_reasoners gw_explain)
 
 # It is loaded into mpirun, which has no sanitizer runtime.
 add_library(groundwork-loopback MODULE loopback/bind.c)

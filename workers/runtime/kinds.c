@@ -6,6 +6,7 @@
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/diagnosing.h"
 #include "workers/runtime/tasks/drill.h"
+#include "workers/runtime/tasks/explaining.h"
 #include "workers/runtime/tasks/importing.h"
 #include "workers/runtime/tasks/perceiving.h"
 #include "workers/runtime/tasks/reasoning.h"
@@ -16,10 +17,10 @@ static const struct {
     const char *name;
     errand_function *function;
 } kinds[] = {
-    {"decode", training_decode}, {"train", training_run},      {"perceive", perceiving_run},
-    {"import", importing_run},   {"score", scoring_score},     {"transfer", scoring_transfer},
-    {"choose", scoring_choose},  {"reason", reasoning_run},    {"drill", drill_run},
-    {"feed", drill_feed},        {"diagnose", diagnosing_run},
+    {"decode", training_decode}, {"train", training_run},     {"perceive", perceiving_run},
+    {"import", importing_run},   {"score", scoring_score},    {"transfer", scoring_transfer},
+    {"choose", scoring_choose},  {"reason", reasoning_run},   {"drill", drill_run},
+    {"feed", drill_feed},        {"explain", explaining_run}, {"diagnose", diagnosing_run},
 };
 
 errand_function *kinds_find(const char *kind, GError **error)

@@ -75,6 +75,13 @@ static struct source *open_source(json_t *settings, GError **error)
     return NULL;
 }
 
+void choices_explain_missing(const GError *cause, const char *data, const char *hint,
+                             GError **error)
+{
+    bool missing = *hint && !g_file_test(data, G_FILE_TEST_EXISTS);
+    error_input(error, "%s%s%s", cause->message, missing ? "\n" : "", missing ? hint : "");
+}
+
 struct source *choices_source(struct choices *choices, json_t *settings, const char *hint,
                               GError **error)
 {
@@ -83,11 +90,10 @@ struct source *choices_source(struct choices *choices, json_t *settings, const c
             return choices->sources->pdata[i];
     g_autoptr(GError) cause = NULL;
     struct source *source = open_source(settings, &cause);
-    bool missing = *hint && !g_file_test(tree_text(settings, "data"), G_FILE_TEST_EXISTS);
     if (source)
         g_ptr_array_add(choices->sources, source);
     else
-        error_input(error, "%s%s%s", cause->message, missing ? "\n" : "", missing ? hint : "");
+        choices_explain_missing(cause, tree_text(settings, "data"), hint, error);
     return source;
 }
 

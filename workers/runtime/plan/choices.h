@@ -10,6 +10,10 @@ struct choices;
 struct choices *choices_create(bool runs_here);
 void choices_destroy(struct choices *choices); /* accepts NULL */
 
+/* Reports why `data` could not be opened, adding `hint` if it does not exist. */
+void choices_explain_missing(const GError *cause, const char *data, const char *hint,
+                             GError **error);
+
 /* All that follows is owned by `choices`. `given` is an object of settings that outlives it, and is
  * recognised by its address. */
 

@@ -42,3 +42,9 @@ double cost_of_reasoning(size_t images)
 {
     return 0.02 + 4e-5 * (double)images;
 }
+
+double cost_of_explaining(size_t cases, bool from_images, bool gpu)
+{
+    double image = 2 * DECODING + DINOV2_IMAGE / (gpu ? GPU_SPEED_UP : 1);
+    return (double)cases * (2e-4 + (from_images ? image : 0));
+}

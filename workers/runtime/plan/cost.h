@@ -12,5 +12,6 @@ double cost_of_perceiving(const struct recipe *recipe, bool gpu);
 
 double cost_of_training(const struct recipe *recipe, size_t pool, bool gpu);
 double cost_of_reasoning(size_t images);
+double cost_of_explaining(size_t cases, bool from_images, bool gpu);
 
 #endif

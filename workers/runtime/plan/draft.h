@@ -12,6 +12,7 @@ struct planner {
     struct choices *choices;
     GHashTable *observers; /* by a text of all that they depend on */
     GHashTable *reported;  /* texts that stand for the scores and transfers planned so far */
+    json_t *explained; /* what is known of the data of explain tasks, by a hash of their inputs */
 };
 
 struct draft {
@@ -77,6 +78,9 @@ const struct observer *draft_train(const struct draft *draft, const struct model
 
 /* transfers.c */
 bool draft_transfer(const struct draft *draft, GError **error);
+
+/* explanations.c */
+bool draft_explain(const struct draft *draft, GError **error);
 
 /* lessons.c */
 bool draft_reason(const struct draft *draft, GError **error);

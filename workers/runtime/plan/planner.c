@@ -43,9 +43,12 @@ struct planner *planner_create(struct graph *graph, json_t *swept, bool runs_her
 {
     struct planner *planner = g_new(struct planner, 1);
     *planner =
-        (struct planner){graph, json_incref(swept), choices_create(runs_here),
+        (struct planner){graph,
+                         json_incref(swept),
+                         choices_create(runs_here),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_observer),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         json_object()};
     return planner;
 }
 
@@ -57,12 +60,17 @@ void planner_destroy(struct planner *planner)
     g_hash_table_unref(planner->reported);
     choices_destroy(planner->choices);
     json_decref(planner->swept);
+    json_decref(planner->explained);
     g_free(planner);
 }
 
 json_t *planner_describe_data(const struct planner *planner)
 {
-    return choices_describe(planner->choices);
+    json_t *all = choices_describe(planner->choices), *data;
+    const char *key;
+    json_object_foreach (planner->explained, key, data)
+        json_array_append(all, data);
+    return all;
 }
 
 static bool choose_source(struct draft *draft, GError **error)
@@ -92,6 +100,8 @@ bool planner_add(void *planner, const json_t *point, const json_t **culprit, GEr
     g_autoptr(json_t) cells = json_pack("{sO}", "seed", json_object_get(point, "seeds"));
     struct draft draft = {planner, point, culprit, .seed = tree_int(point, "seeds"),
                           .cells = cells};
+    if (json_object_size(json_object_get(point, SECTION_EXPLAIN)))
+        return draft_explain(&draft, error);
     bool predicted = strcmp(tree_text(point, "facts"), "predicted") == 0;
     return choose_source(&draft, error) &&
            (!predicted || (draft_observe(&draft, error) && draft_transfer(&draft, error))) &&

@@ -16,6 +16,7 @@
 #define SECTION_MODEL "model"
 #define SECTION_REASONING "reasoning"
 #define SECTION_TRANSFER "transfer"
+#define SECTION_EXPLAIN "explain"
 
 /* The axes of the grid, and the settings of a transfer. Each has keys that take whole lists. */
 extern const struct setting planner_axes[], planner_lists[];
