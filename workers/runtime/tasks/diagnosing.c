@@ -140,6 +140,17 @@ static json_t *store_arrays(const struct diagnosis *diagnosis, GError **error)
     return arrays_finish(arrays, error);
 }
 
+static bool store_pictures(const struct diagnosis *diagnosis, uint32_t scene, int number,
+                           struct look *look, json_t *entry, GError **error)
+{
+    if (diagnosis->models &&
+        !look_at(diagnosis, scene, 1, INSIDES_ATTENTION | INSIDES_RECONSTRUCTION, look, error))
+        return false;
+    struct exhibit exhibit = {diagnosis->dataset, g_array_index(diagnosis->images, uint32_t, scene),
+                              look->predicted, look->insides};
+    return gallery_draw(exhibit, diagnosis->errand->work, number, entry, error);
+}
+
 static bool store_gallery(const struct diagnosis *diagnosis, json_t *gallery, GError **error)
 {
     struct pair pair = diagnosis->pair;
@@ -149,22 +160,20 @@ static bool store_gallery(const struct diagnosis *diagnosis, json_t *gallery, GE
     int count = dataset_has_images(diagnosis->dataset)
                     ? mistakes_choose(&marker, pair.truth, pair.predicted, scenes)
                     : 0;
-    g_auto(Look) look = {0};
     for (int i = 0; i < count; i++) {
-        if (diagnosis->models && !look_at(diagnosis, scenes[i], 1,
-                                          INSIDES_ATTENTION | INSIDES_RECONSTRUCTION, &look, error))
-            return false;
         g_autofree char *name = name_of(diagnosis, scenes[i]);
-        json_t *entry = json_pack("{so}", "image", describe_text(name));
+        json_t *entry = mistakes_describe(&marker, pair.truth, pair.predicted, scenes[i]);
+        json_object_set_new(entry, "image", describe_text(name));
         json_array_append_new(gallery, entry);
-        json_object_update_new(entry,
-                               mistakes_describe(&marker, pair.truth, pair.predicted, scenes[i]));
-        struct exhibit exhibit = {diagnosis->dataset,
-                                  g_array_index(diagnosis->images, uint32_t, scenes[i]),
-                                  look.predicted, look.insides};
-        if (!gallery_draw(exhibit, diagnosis->errand->work, i + 1, entry, error))
-            return false;
     }
+    /* Fold by fold, so that each model is loaded once. */
+    g_auto(Look) look = {0};
+    for (uint32_t fold = 0; fold < (uint32_t)study_folds(diagnosis->study); fold++)
+        for (int i = 0; i < count; i++)
+            if (g_array_index(diagnosis->folds, uint32_t, scenes[i]) == fold &&
+                !store_pictures(diagnosis, scenes[i], i + 1, &look, json_array_get(gallery, i),
+                                error))
+                return false;
     return true;
 }
 
