@@ -10,9 +10,8 @@
 
 enum {
     EPOCHS = 500,
-    STEPS = 6, /* about the mean weight of a point's edges */
-    PULLS = 2, /* in a step, since an edge is sampled from both its ends */
-    PUSHES = 5,
+    STEPS = 6,  /* about the mean weight of a point's edges */
+    PUSHES = 5, /* for each pull, which moves only its own end of the edge */
 };
 
 /* Points at distance d are alike by 1 / (1 + A d^2B): the fit for a least distance of 0.1. */
@@ -100,13 +99,12 @@ static bool move_block(void *context, size_t index, GError **error G_GNUC_UNUSED
     for (int lane = 0; lane < UMAP_BLOCK; lane++)
         block.rates[lane] =
             (1 - (float)descent->epoch / EPOCHS) * MIN(links->weights[lane] / STEPS, MOST_STRIDE);
-    for (int step = 0, link = descent->epoch * STEPS * PULLS; step < STEPS; step++) {
+    for (int step = 0, link = descent->epoch * STEPS; step < STEPS; step++) {
         for (int i = 0; i < PUSHES; i++) {
             uint32_t start = (first + 1 + rng_below(&rng, count - 1)) % count; /* never itself */
             push(&block, before.x + start, before.y + start);
         }
-        for (int i = 0; i < PULLS; i++)
-            pull(&block, before, links->points[link++ % UMAP_LINKS]);
+        pull(&block, before, links->points[link++ % UMAP_LINKS]);
     }
     memcpy(descent->after.x + first, block.x, sizeof block.x);
     memcpy(descent->after.y + first, block.y, sizeof block.y);
