@@ -1,0 +1,66 @@
+#include "cli/reporting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "coordinator/journal.h"
+#include "coordinator/status.h"
+
+static void replay(void *run, const struct record *record)
+{
+    bool failed = strcmp(record->event, EVENT_FAILED) == 0;
+    if (strcmp(record->event, EVENT_SESSION) == 0)
+        run_note_session(run);
+    else if (strcmp(record->event, EVENT_DONE) == 0)
+        run_note_done(run, record->task, record->details, record->result);
+    else if (failed || strcmp(record->event, EVENT_RETRIED) == 0)
+        run_note_failure(run, record->task, record->details, failed);
+}
+
+static bool add_run(GPtrArray *runs, const char *folder, GError **error)
+{
+    g_autoptr(json_t) snapshot = status_snapshot(folder, error);
+    struct run *run = snapshot ? run_open(folder, tree_text(snapshot, "state"), error) : NULL;
+    if (!run)
+        return false;
+    g_ptr_array_add(runs, run);
+    if (!journal_read(folder, replay, run, error))
+        return false;
+    run_settle(run);
+    return true;
+}
+
+bool reporting_write(char *const *folders, struct report_request request,
+                     struct report_counts *counts, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_destroy);
+    g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    if (!report_may_replace(request.path))
+        return error_input(error,
+                           "%s is not a report of Groundwork's, so it was left alone; 'groundwork "
+                           "report' with --out writes the page elsewhere",
+                           request.path);
+    for (; *folders; folders++) {
+        char *real = realpath(*folders, NULL);
+        if (!real)
+            return error_errno(error, ERROR_INPUT, *folders);
+        if (!g_hash_table_add(seen, real))
+            continue;
+        if (report_is_explanation(*folders))
+            g_ptr_array_add(explanations, g_canonicalize_filename(*folders, NULL));
+        else if (!add_run(runs, *folders, error))
+            return false;
+    }
+    request.runs = runs;
+    request.explanations = explanations;
+    return report_write(&request, counts, error);
+}
+
+bool reporting_write_own(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);
+    return reporting_write((char *[]){(char *)folder, NULL},
+                           (struct report_request){.path = path, .target = REPORT_USUAL_TARGET},
+                           NULL, error);
+}

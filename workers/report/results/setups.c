@@ -1,0 +1,139 @@
+#include "workers/report/results/setups.h"
+
+#include <string.h>
+
+#define RULE_PREFIX "rule "
+
+enum { MOST_NAMES = 3 };
+
+/* Keys of a job that always have a column, or that change no result. */
+static const char *const harmless[] = {
+    "seeds",      "supervision",  "reasoners",     "facts",          "rules", "model",   "models",
+    "train_size", "exclude",      "data",          "data_hint",      "ranks", "threads", "attempts",
+    "patience",   "task_minutes", "tasks_per_gpu", "transfer.stage", NULL};
+
+static void set_text(json_t *settings, const char *prefix, const char *key, const json_t *value)
+{
+    g_autofree char *name = g_strconcat(prefix, key, NULL);
+    g_autofree char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
+    bool swept = json_is_array(value) && strcmp(key, "include") != 0 &&
+                 !g_str_has_suffix(key, "candidates") && !g_str_has_suffix(key, "mapping");
+    json_object_set_new(settings, name,
+                        json_string(swept                   ? "swept"
+                                    : json_is_string(value) ? json_string_value(value)
+                                                            : dump));
+}
+
+static json_t *settings_of(const struct run *run)
+{
+    json_t *settings = json_pack("{ss}", "build", tree_text(run->about, "build")), *value;
+    const char *key;
+    json_object_foreach (run->job, key, value)
+        if (!g_strv_contains(harmless, key) && !g_str_has_prefix(key, "slurm."))
+            set_text(settings, "", key, value);
+    json_object_foreach (json_object_get(run->job, "rules"), key, value)
+        set_text(settings, RULE_PREFIX, key, value);
+    g_autoptr(GString) hashes = g_string_new(NULL);
+    size_t index;
+    json_array_foreach (json_object_get(run->about, "data"), index, value) {
+        g_autofree char *name = g_path_get_basename(tree_text(value, "path"));
+        g_string_append_printf(hashes, "%s%s (%.8s)", index ? ", " : "", name,
+                               tree_text(value, "hash"));
+    }
+    json_object_set_new(settings, "data", tree_string(hashes->str));
+    return settings;
+}
+
+/* A rule that only one of them has is no obstacle. */
+static bool agree_on(const char *key, const json_t *a, const json_t *b)
+{
+    const json_t *left = json_object_get(a, key), *right = json_object_get(b, key);
+    return json_equal(left, right) || (!left && !right) ||
+           (g_str_has_prefix(key, RULE_PREFIX) && !(left && right));
+}
+
+static bool agree(json_t *a, json_t *b)
+{
+    g_autoptr(json_t) both = json_copy(a);
+    json_object_update(both, b);
+    const char *key;
+    json_t *value;
+    json_object_foreach (both, key, value)
+        if (!agree_on(key, a, b))
+            return false;
+    return true;
+}
+
+static void make_names_distinct(const GPtrArray *runs)
+{
+    g_autoptr(json_t) counts = json_object();
+    for (guint i = 0; i < runs->len; i++) {
+        const char *name = ((struct run *)runs->pdata[i])->name;
+        json_object_set_new(counts, name, json_integer(tree_int(counts, name) + 1));
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        struct run *run = runs->pdata[i];
+        if (tree_int(counts, run->name) < 2)
+            continue;
+        g_autofree char *shared = run->name;
+        run->name = g_strdup_printf("%s #%u", shared, i + 1);
+    }
+}
+
+static char *name_setup(const GPtrArray *runs, const size_t *setups, size_t setup)
+{
+    GString *name = g_string_new(NULL);
+    int members = 0;
+    for (guint i = 0; i < runs->len; i++)
+        if (setups[i] == setup && members++ < MOST_NAMES)
+            g_string_append_printf(name, "%s%s", members > 1 ? " + " : "",
+                                   ((struct run *)runs->pdata[i])->name);
+    if (members > MOST_NAMES)
+        g_string_append_printf(name, " + %d more", members - MOST_NAMES);
+    return g_string_free(name, FALSE);
+}
+
+GStrv setups_name(const GPtrArray *runs)
+{
+    make_names_distinct(runs);
+    g_autoptr(json_t) known = json_array();
+    g_autofree size_t *setups = g_new0(size_t, runs->len);
+    for (guint i = 0; i < runs->len; i++) {
+        g_autoptr(json_t) settings = settings_of(runs->pdata[i]);
+        while (setups[i] < json_array_size(known) &&
+               !agree(json_array_get(known, setups[i]), settings))
+            setups[i]++;
+        if (setups[i] == json_array_size(known))
+            json_array_append(known, settings);
+        else
+            json_object_update(json_array_get(known, setups[i]), settings);
+    }
+    GStrv names = g_new0(char *, runs->len + 1);
+    for (guint i = 0; i < runs->len; i++)
+        names[i] = name_setup(runs, setups, setups[i]);
+    return names;
+}
+
+json_t *setups_differences(const GPtrArray *runs)
+{
+    g_autoptr(json_t) each = json_array();
+    g_autoptr(json_t) all = json_object();
+    for (guint i = 0; i < runs->len; i++) {
+        json_array_append_new(each, settings_of(runs->pdata[i]));
+        json_object_update(all, json_array_get(each, i));
+    }
+    json_t *differences = json_object(), *value, *settings;
+    const char *key;
+    json_object_foreach (all, key, value) {
+        g_autoptr(json_t) values = json_array();
+        bool differs = false;
+        size_t index;
+        json_array_foreach (each, index, settings) {
+            differs |= !agree_on(key, all, settings);
+            json_array_append_new(values, json_string(tree_text(settings, key)));
+        }
+        if (differs)
+            json_object_set(differences, key, values);
+    }
+    return differences;
+}

@@ -1,0 +1,34 @@
+/* The questions that a report opens with. Each is answered twice: by a card with one sentence, and
+ * by a table that has the answer for every setting. */
+#ifndef WORKERS_REPORT_SECTIONS_ANSWERS_H
+#define WORKERS_REPORT_SECTIONS_ANSWERS_H
+
+#include "workers/report/sections/sections.h"
+
+#define SWAPPED_PREFIX "swapped_f1."
+#define SWAPPED_MEANING                                                                            \
+    "How much F1 rises when one concept's predicted values are swapped for the true ones."
+
+struct answer {
+    const char *question; /* NULL if the runs do not raise it */
+    char *verdict, *sentence;
+    bool open;              /* the results do not settle it */
+    bool partial;           /* it rests on results of which some are missing */
+    struct sheet *sheet;    /* may be NULL */
+    struct drawing *figure; /* may be NULL */
+};
+
+/* `rules` are the records of reason tasks and `scores` those of perception, which answer if there
+ * are no rules. */
+struct answer answer_labels(const GPtrArray *rules, const GPtrArray *scores, double target);
+struct answer answer_reasoner(const GPtrArray *rules);
+struct answer answer_concept(const GPtrArray *rules);
+
+/* The test scores of NeRD in a folder of `groundwork explain`. */
+struct answer answer_explanation(const char *folder);
+
+/* From scores.c: a tab for each metric, and the accuracies of concepts or else of whole scenes. */
+void scores_by_reasoner(struct page *page, const GPtrArray *records, bool of_rules);
+GPtrArray *scores_accuracies(const GPtrArray *records, bool of_scenes);
+
+#endif

@@ -1,0 +1,16 @@
+/* The distinct rules that a reasoner learned over some records. */
+#ifndef WORKERS_REPORT_SECTIONS_THEORIES_H
+#define WORKERS_REPORT_SECTIONS_THEORIES_H
+
+#include "workers/report/results/records.h"
+
+/* A list that owns lists: the records that learned each rule, as it reads in English. The commonest
+ * comes first. Records without a result are in none. */
+GPtrArray *theories_gather(const GPtrArray *records);
+
+static inline const char *theory_text(const GPtrArray *theory)
+{
+    return records_first(theory)->outcome->summary;
+}
+
+#endif
