@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "coordinator/folder.h"
 #include "coordinator/journal.h"
 #include "coordinator/status.h"
 
@@ -17,9 +18,11 @@ static void replay(void *run, const struct record *record)
         run_note_failure(run, record->task, record->details, failed);
 }
 
-static bool add_run(GPtrArray *runs, const char *folder, GError **error)
+/* A run that reports on itself holds the folder's lock, and so would be taken for a live one. */
+static bool add_run(GPtrArray *runs, const char *folder, bool own, GError **error)
 {
-    g_autoptr(json_t) snapshot = status_snapshot(folder, error);
+    g_autoptr(json_t) snapshot =
+        own ? tree_read(folder, FOLDER_STATUS_FILE, error) : status_snapshot(folder, error);
     struct run *run = snapshot ? run_open(folder, tree_text(snapshot, "state"), error) : NULL;
     if (!run)
         return false;
@@ -30,8 +33,8 @@ static bool add_run(GPtrArray *runs, const char *folder, GError **error)
     return true;
 }
 
-bool reporting_write(char *const *folders, struct report_request request,
-                     struct report_counts *counts, GError **error)
+static bool write_page(char *const *folders, bool own, struct report_request request,
+                       struct report_counts *counts, GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_destroy);
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func(g_free);
@@ -49,7 +52,7 @@ bool reporting_write(char *const *folders, struct report_request request,
             continue;
         if (report_is_explanation(*folders))
             g_ptr_array_add(explanations, g_canonicalize_filename(*folders, NULL));
-        else if (!add_run(runs, *folders, error))
+        else if (!add_run(runs, *folders, own, error))
             return false;
     }
     request.runs = runs;
@@ -57,10 +60,16 @@ bool reporting_write(char *const *folders, struct report_request request,
     return report_write(&request, counts, error);
 }
 
+bool reporting_write(char *const *folders, struct report_request request,
+                     struct report_counts *counts, GError **error)
+{
+    return write_page(folders, false, request, counts, error);
+}
+
 bool reporting_write_own(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);
-    return reporting_write((char *[]){(char *)folder, NULL},
-                           (struct report_request){.path = path, .target = REPORT_USUAL_TARGET},
-                           NULL, error);
+    return write_page((char *[]){(char *)folder, NULL}, true,
+                      (struct report_request){.path = path, .target = REPORT_USUAL_TARGET}, NULL,
+                      error);
 }

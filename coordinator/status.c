@@ -83,8 +83,7 @@ static json_t *read_tasks(const char *folder, const json_t *snapshot, json_int_t
     return tasks;
 }
 
-/* The coordinator's last word, corrected by whether it is still there. */
-static json_t *read_snapshot(const char *folder, GError **error)
+json_t *status_snapshot(const char *folder, GError **error)
 {
     if (!folder_check(folder, error))
         return NULL;
@@ -104,7 +103,7 @@ static json_t *read_snapshot(const char *folder, GError **error)
 
 json_t *status_tasks(const char *folder, GError **error)
 {
-    g_autoptr(json_t) snapshot = read_snapshot(folder, error);
+    g_autoptr(json_t) snapshot = status_snapshot(folder, error);
     json_int_t retries;
     return snapshot ? read_tasks(folder, snapshot, &retries, error) : NULL;
 }
@@ -125,7 +124,7 @@ static void count(json_t *counts, const char *state)
 
 json_t *status_read(const char *folder, GError **error)
 {
-    g_autoptr(json_t) status = read_snapshot(folder, error);
+    g_autoptr(json_t) status = status_snapshot(folder, error);
     json_int_t retries = 0;
     g_autoptr(json_t) tasks = status ? read_tasks(folder, status, &retries, error) : NULL;
     if (!tasks)

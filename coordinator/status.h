@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/json.h"
 
+/* Returns a new tree: the coordinator's last word, corrected by whether it is still there. */
+json_t *status_snapshot(const char *folder, GError **error);
+
 /* Returns a new tree: the one that `groundwork status --json` prints (docs/jobs.md). */
 json_t *status_read(const char *folder, GError **error);
 

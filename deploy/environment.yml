@@ -18,6 +18,7 @@ dependencies:
   - ninja
   - openblas
   - openmpi
+  - pango
   - pkg-config
   - swi-prolog
   - yajl

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/digest.h"
 #include "cli/options.h"
+#include "cli/reporting.h"
 #include "coordinator/folder.h"
 #include "coordinator/hosts.h"
 #include "coordinator/status.h"
@@ -67,11 +68,22 @@ static bool report_failures(const struct run_summary *summary, GError **error)
                         summary->failed, summary->blocked, folder);
 }
 
+/* The results stand without the page, so its failure does not fail the run. */
+static void write_report(void)
+{
+    g_autoptr(GError) error = NULL;
+    if (reporting_write_own(folder, &error))
+        printf("Report: %s/" REPORT_FILE "\n", folder);
+    else
+        fprintf(stderr, "No report was written: %s\n", error->message);
+}
+
 static bool conclude(const struct ledger *ledger, const struct run_summary *summary, GError **error)
 {
     if (!digest_results(ledger, stdout, error))
         return false;
     printf("Results: %s/results.csv\n", folder);
+    write_report();
     fflush(stdout);
     fprintf(stderr, "Ran %zu tasks and reused %zu in %.1f s", summary->ran, summary->reused,
             summary->seconds);
@@ -94,8 +106,8 @@ static bool run_locked(const struct campaign *campaign, struct launch **launch, 
     struct run_summary summary;
     bool settled = coordinator_run(&request, &summary, error);
     g_clear_pointer(launch, launch_destroy);
-    if (!settled)
-        digest_results(ledger, NULL, NULL); /* what there is so far, if the disk allows */
+    if (!settled && digest_results(ledger, NULL, NULL)) /* what there is, if the disk allows */
+        write_report();
     return settled && conclude(ledger, &summary, error);
 }
 

@@ -6,6 +6,8 @@
 #ifndef WORKERS_REPORT_RESULTS_RECORDS_H
 #define WORKERS_REPORT_RESULTS_RECORDS_H
 
+#include <stdint.h>
+
 #include "workers/report/results/run.h"
 
 /* In the order in which records are sorted. */

@@ -195,10 +195,13 @@ json_t *choices_describe(const struct choices *choices)
     json_t *all = json_array();
     for (guint i = 0; i < choices->sources->len; i++) {
         const struct source *source = choices->sources->pdata[i];
+        const struct dataset *base = study_base(source->study);
+        json_t *images = base ? json_integer((json_int_t)dataset_truth(base)->scene_count) : NULL;
         json_array_append_new(
-            all, json_pack("{ss ss sO si ss}", "path", study_options(source->study)->data, "layout",
-                           study_layout(source->study), "settings", source->settings, "folds",
-                           study_folds(source->study), "hash", source_digest(source).text));
+            all,
+            json_pack("{ss ss so* sO si ss}", "path", study_options(source->study)->data, "layout",
+                      study_layout(source->study), "images", images, "settings", source->settings,
+                      "folds", study_folds(source->study), "hash", source_digest(source).text));
     }
     g_autoptr(GList) files = g_hash_table_get_values(choices->predictions);
     for (GList *each = files; each; each = each->next) {
