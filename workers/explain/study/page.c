@@ -30,7 +30,7 @@ static void add_findings(GString *html, const struct lexicon *lexicon, const str
     for (int term = 0; term < lexicon->count; term++)
         if (said[term])
             add(html, "<li>%s</li>", lexicon->terms[term].phrase);
-    g_string_append(html, html->len > start ? "" : "<li class=\"none\">nothing of note</li>");
+    g_string_append(html, html->len > start ? "" : "<li class=\"none\">none listed</li>");
     g_string_append(html, "</ul></dd>\n");
 }
 
@@ -45,7 +45,7 @@ static void add_item(GString *html, const struct study_page *page, size_t item, 
     g_string_append(html, "</dl><div class=\"scale\">\n");
     for (char letter = 'A'; letter <= 'E'; letter++)
         add(html,
-            "<label><input type=\"radio\" name=\"%zu\" value=\"%c\"><b>%c</b> <span>%s %s</span>"
+            "<label><input type=\"radio\" name=\"%zu\" value=\"%c\"><b>%c</b> %s <span>%s</span>"
             "</label>\n",
             item + 1, letter, letter, degrees[letter - 'A'],
             letter < 'C'   ? others
