@@ -177,7 +177,10 @@ char *batch_script_write(const struct batch_script *script, GError **error)
     add_header(out, script);
     g_string_append(out, signals);
     add_surroundings(out, script);
-    add_job(out, script);
+    if (script->job)
+        add_job(out, script);
+    else
+        g_string_append(out, "run=(\"$groundwork\" tune \"$out\")\n");
     g_string_append(out, script->request->array > 0 ? in_array : alone);
     g_string_append(out, ending);
     return g_string_free(out, FALSE);

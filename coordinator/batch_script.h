@@ -11,7 +11,7 @@
 /* Paths are absolute. */
 struct batch_script {
     const struct slurm_request *request;
-    const json_t *job; /* a whole job file, which the script carries */
+    const json_t *job; /* a whole job file, which the script carries; NULL to tune in `out` */
     const char *program, *working_folder, *out;
     const char *cache;      /* may be NULL */
     char *const *overrides; /* NULL-terminated; may be NULL */

@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/vlm_options.h"
+#include "cli/vlm.h"
 #include "workers/explain/vlm/export.h"
 #include "workers/explain/vlm/prompt.h"
 
@@ -32,7 +32,7 @@ static bool run(char **operands, GError **error)
     guint64 pixels = PROMPT_PIXELS;
     if (!option_whole("pixels", pixels_text, PROMPT_MIN_PIXELS, PROMPT_MAX_PIXELS, &pixels, error))
         return false;
-    g_autoptr(json_t) overrides = vlm_options_fields(pairs, error);
+    g_autoptr(json_t) overrides = vlm_fields(pairs, error);
     struct export_request request = {operands[0], folder,   method, model ? model : EXPORT_MODEL,
                                      (int)pixels, overrides};
     size_t count;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cli/campaign.h"
 #include "cli/command.h"
+#include "cli/vlm.h"
 #include "coordinator/batch_script.h"
 #include "coordinator/folder.h"
 #include "proto/contact.h"
@@ -49,9 +50,11 @@ static void extend(json_t *settings, const char *key, char *const *texts)
     json_object_set_new(settings, key, list);
 }
 
+/* Without a job, these are the settings for tuning. */
 static json_t *gather_settings(const struct job *job)
 {
-    json_t *settings = job_fixed(job, "slurm");
+    json_t *settings = job ? job_fixed(job, "slurm")
+                           : json_pack("{ss ss ss}", "gpus", "1", "cores", "8", "memory", "48G");
     for (const GOptionEntry *option = options; option->long_name; option++)
         if (option->arg == G_OPTION_ARG_STRING && *(char **)option->arg_data)
             json_object_set_new(settings, option->long_name,
@@ -76,10 +79,11 @@ static char *write_script(const struct job *job, GError **error)
     struct slurm_request request;
     const json_t *culprit;
     if (!slurm_request_load(settings, &request, &culprit, error)) {
-        places_blame(job->places, culprit, error);
+        if (job)
+            places_blame(job->places, culprit, error);
         return NULL;
     }
-    g_autoptr(json_t) frozen = freeze(job);
+    g_autoptr(json_t) frozen = job ? freeze(job) : NULL;
     g_autofree char *program = file_beside_program("groundwork"), *here = g_get_current_dir();
     g_autofree char *out = g_canonicalize_filename(folder, NULL);
     g_autofree char *store = cache ? g_canonicalize_filename(cache, NULL) : NULL;
@@ -89,6 +93,10 @@ static char *write_script(const struct job *job, GError **error)
 
 static bool hand_over(const char *script, GError **error)
 {
+    if (dry_run) {
+        fputs(script, stdout);
+        return true;
+    }
     g_autofree char *sbatch = g_find_program_in_path("sbatch");
     if (!sbatch)
         return error_input(error, "there is no sbatch on this host; 'groundwork run' works without "
@@ -109,30 +117,47 @@ static bool hand_over(const char *script, GError **error)
         return false;
     if (status != 0)
         return error_failed(error, "sbatch did not accept %s", path);
-    fprintf(stderr, "Once it has started, 'groundwork status %s' shows its progress\n", folder);
     return true;
+}
+
+static bool submit_tuning(char *tuning, GError **error)
+{
+    if (folder || cache || overrides || array || nodes || address)
+        return error_input(error,
+                           "%s is tuned on one node, in its own folder: --out, --set, --cache, "
+                           "--array, --nodes and --listen do not apply",
+                           tuning);
+    folder = tuning;
+    g_autofree char *script =
+        vlm_check_tuning_folder(folder, error) ? write_script(NULL, error) : NULL;
+    return script && hand_over(script, error);
 }
 
 static bool run(char **operands, GError **error)
 {
+    if (vlm_is_tuning_folder(operands[0]))
+        return submit_tuning(operands[0], error);
     if (!folder)
         folder = campaign_default_folder(operands[0]);
     if (!folder_check_usable(folder, error) || (cache && !folder_check_name(cache, error)))
         return false;
     g_autoptr(Campaign) campaign = campaign_load(operands[0], overrides, false, error);
     g_autofree char *script = campaign ? write_script(campaign->job, error) : NULL;
-    if (script && dry_run)
-        fputs(script, stdout);
-    return script && (dry_run || hand_over(script, error));
+    if (!script || !hand_over(script, error))
+        return false;
+    if (!dry_run)
+        fprintf(stderr, "Once it has started, 'groundwork status %s' shows its progress\n", folder);
+    return true;
 }
 
 const struct command command_submit = {
     .name = "submit",
     .operands = "JOB",
-    .summary = "Submit a job to Slurm, where it requeues itself until it has finished",
+    .summary = "Submit a job or a tuning folder to Slurm, to requeue itself until finished",
     .examples = "  groundwork submit table1 --set scale=paper --nodes 4 --time 12:00:00\n"
                 "  groundwork submit my.yaml --array 20 --cores 8 --time 1:00:00\n"
-                "  groundwork submit my.yaml --gpus 4 --directive=--qos=long --dry-run\n",
+                "  groundwork submit my.yaml --gpus 4 --directive=--qos=long --dry-run\n"
+                "  groundwork submit tuning --time 8:00:00\n",
     .min_operands = 1,
     .max_operands = 1,
     .options = options,

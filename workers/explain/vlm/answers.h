@@ -21,6 +21,9 @@ struct answers;
 struct answers *answers_open(const char *folder, GError **error);
 void answers_close(struct answers *answers); /* accepts NULL */
 
+typedef struct answers Answers;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answers, answers_close)
+
 /* Fills a zeroed answer with the last outcome that an earlier run stored for the request, if any.
  */
 void answers_find(const struct answers *answers, const char *request, struct answer *answer);

@@ -174,18 +174,18 @@ bool export_write(const struct export_request *request, size_t *count, GError **
            write_text(folder, EXPORT_CONFIGURATION, settings, error);
 }
 
-struct record *export_read_origin(const char *folder, GError **error)
+struct record *export_read_origin(const char *folder, char **explanation, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, EXPORT_ORIGIN, NULL);
     g_autofree char *text = file_read(path, MAX_ORIGIN_BYTES, NULL, NULL);
     g_autoptr(json_t) origin = text ? json_loads(text, 0, NULL) : NULL;
-    const char *explanation = NULL, *training = NULL;
-    if (json_unpack(origin, "{ss ss}", "explanation", &explanation, "training", &training) != 0) {
+    const char *source = NULL, *training = NULL;
+    if (json_unpack(origin, "{ss ss}", "explanation", &source, "training", &training) != 0) {
         error_input(error, "%s is missing or damaged; `groundwork export` makes a tuning folder",
                     path);
         return NULL;
     }
-    g_autoptr(Record) record = record_read(explanation, error);
+    g_autoptr(Record) record = record_read(*explanation = g_strdup(source), error);
     if (!record)
         return NULL;
     struct hash hash = training_hash(record->cases);
@@ -194,6 +194,6 @@ struct record *export_read_origin(const char *folder, GError **error)
     error_input(error,
                 "%s has other training cases or concepts than when it was exported to %s; "
                 "export it again",
-                explanation, folder);
+                source, folder);
     return NULL;
 }

@@ -21,8 +21,9 @@ struct export_request {
 /* Stores the number of training examples in *count. Refuses to replace an earlier export. */
 bool export_write(const struct export_request *request, size_t *count, GError **error);
 
-/* Reads the explanation that a tuning folder came from. Fails if it has changed since, as its test
+/* Reads the explanation that a tuning folder came from, and gives its path for the caller to free.
+ * Fails if it has changed since, as its test
  * cases might then be among those trained on. */
-struct record *export_read_origin(const char *folder, GError **error);
+struct record *export_read_origin(const char *folder, char **explanation, GError **error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/cores.h"
 #include "base/hash.h"
 #include "workers/data/parallel.h"
 #include "workers/explain/vlm/prompt.h"
@@ -16,6 +17,9 @@ struct round {
     const struct inquiry *inquiry;
     const struct question *questions;
     struct answer *answers;
+    const struct server *server;
+    struct hash *names;
+    atomic_int missing;
     atomic_int failures; /* since the last success */
 };
 
@@ -68,12 +72,8 @@ static bool request_name(const struct inquiry *inquiry, const json_t *request,
     struct hash contents;
     if (!hash_file(entry->image, &contents, error))
         return false;
-    g_autoptr(json_t) whole = json_deep_copy(request);
-    if (inquiry->identity)
-        json_object_del(whole, "model");
-    const char *source = inquiry->identity ? inquiry->identity : server_address(inquiry->server);
-    json_object_set_new(whole, "",
-                        json_pack("[sssi]", source, entry->id, contents.text, inquiry->pixels));
+    g_autoptr(json_t) whole =
+        json_pack("[Osssi]", request, inquiry->source, entry->id, contents.text, inquiry->pixels);
     *name = hash_json(whole);
     return true;
 }
@@ -103,56 +103,73 @@ static bool note_failure(struct round *round, const GError *fault, GError **erro
                         MAX_FAILURES_IN_A_ROW, fault->message);
 }
 
-static bool send_request(struct round *round, const json_t *request, const char *name,
-                         const struct case_entry *entry, struct answer *answer, GError **error)
+static json_t *request_for(const struct round *round, size_t item, char **findings)
 {
+    *findings = findings_text(round->questions[item].given, round->inquiry->cases->lexicon);
+    return request_tree(round->inquiry, *findings);
+}
+
+static const struct case_entry *case_of(const struct round *round, size_t item)
+{
+    return &round->inquiry->cases->entries[round->questions[item].index];
+}
+
+static bool look_up(void *context, size_t item, GError **error)
+{
+    struct round *round = context;
+    g_autofree char *findings = NULL;
+    g_autoptr(json_t) request = request_for(round, item, &findings);
+    if (!prompt_check_image(case_of(round, item), error) ||
+        !request_name(round->inquiry, request, case_of(round, item), &round->names[item], error))
+        return false;
+    answers_find(round->inquiry->answers, round->names[item].text, &round->answers[item]);
+    round->missing += !round->answers[item].reused;
+    return true;
+}
+
+static bool send_request(void *context, size_t item, GError **error)
+{
+    struct round *round = context;
     const struct inquiry *inquiry = round->inquiry;
-    g_autofree char *body = request_body(request, entry->image, inquiry->pixels, error);
+    struct answer *answer = &round->answers[item];
+    if (inquiry->stops())
+        return error_failed(error, "stopped");
+    if (answer->reused)
+        return true;
+    g_autofree char *findings = NULL;
+    g_autoptr(json_t) request = request_for(round, item, &findings);
+    g_autofree char *body =
+        request_body(request, case_of(round, item)->image, inquiry->pixels, error);
     if (!body)
         return false;
     bool failed_before = answer->failure;
     answer->completion.retries += failed_before;
     answer_clear(answer);
     g_autoptr(GError) fault = NULL;
-    if (server_complete(inquiry->server, body, &answer->completion, &fault))
+    if (server_complete(round->server, body, &answer->completion, &fault))
         round->failures = 0;
     else
         answer->failure = g_utf8_make_valid(fault->message, -1);
-    /* Cases that always fail must not end every later run before it reaches the others. */
-    bool excused = fault && failed_before && error_status(fault) != ERROR_INPUT;
-    return answers_add(inquiry->answers, name, entry->id, answer, error) &&
-           (!fault || excused || note_failure(round, fault, error));
-}
-
-static bool ask_one(void *context, size_t item, GError **error)
-{
-    struct round *round = context;
-    const struct inquiry *inquiry = round->inquiry;
-    const struct case_entry *entry = &inquiry->cases->entries[round->questions[item].index];
-    struct answer *answer = &round->answers[item];
-    g_autofree char *findings =
-        findings_text(round->questions[item].given, inquiry->cases->lexicon);
-    g_autoptr(json_t) request = request_tree(inquiry, findings);
-    struct hash name;
-    if (!request_name(inquiry, request, entry, &name, error))
-        return false;
-    answers_find(inquiry->answers, name.text, answer);
-    if (!answer->reused && !inquiry->stops() &&
-        !send_request(round, request, name.text, entry, answer, error))
-        return false;
-    /* llama.cpp repeats what it was given, and vLLM does not. */
+    /* llama.cpp repeats what it was given to continue. */
     char *text = answer->completion.text;
     if (findings && text && g_str_has_prefix(text, findings))
         memmove(text, text + strlen(findings), strlen(text) - strlen(findings) + 1);
-    return !inquiry->stops() || error_failed(error, "stopped");
+    /* Cases that always fail must not end every later run before it reaches the others. */
+    bool excused = fault && failed_before && error_status(fault) != ERROR_INPUT;
+    return answers_add(inquiry->answers, round->names[item].text, case_of(round, item)->id, answer,
+                       error) &&
+           (!fault || excused || note_failure(round, fault, error));
 }
 
 bool inquiry_ask(const struct inquiry *inquiry, const struct question *questions,
                  struct answer *answers, size_t count, GError **error)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!prompt_check_image(&inquiry->cases->entries[questions[i].index], error))
-            return false;
-    struct round round = {inquiry, questions, answers, 0};
-    return parallel_each(count, inquiry->concurrency, "asking", ask_one, &round, error);
+    g_autofree struct hash *names = g_new(struct hash, count);
+    struct round round = {inquiry, questions, answers, .names = names};
+    if (!parallel_each(count, cores_available(), "checking images", look_up, &round, error))
+        return false;
+    return round.missing == 0 ||
+           ((round.server = inquiry->start_server(inquiry->context, error)) &&
+            parallel_each(count, inquiry->concurrency, "asking", send_request, &round, error) &&
+            (!inquiry->stops() || error_failed(error, "stopped")));
 }

@@ -9,11 +9,12 @@
 
 struct inquiry {
     const struct cases *cases;
-    const struct server *server;
+    /* Called only if some answer is not stored yet, since a server can take minutes to start. */
+    const struct server *(*start_server)(void *context, GError **error);
+    void *context;
     struct answers *answers;
     const char *model, *prompt;
-    /* Tells models apart in the stored answers, in place of address and name. May be NULL. */
-    const char *identity;
+    const char *source;   /* an address or a hash of weights, to tell stored answers apart */
     const json_t *fields; /* further keys of each request, where null removes one; may be NULL */
     int pixels, concurrency;
     bool restate; /* given findings go into the question, for a server that cannot continue */

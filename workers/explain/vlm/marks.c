@@ -14,12 +14,13 @@ static const char *const cues[MARK_SUBJECT] = {
     [MARK_OR] = "or|nor",
     [MARK_COLON] = ":",
     [MARK_COPULA] = "is|are|was|were|be|appear|seem|look",
-    [MARK_ARTICLE] = "a|an|the",
-    [MARK_SHOWS] = "show|showing|has|have|with|display|exhibit|reveal|contain|see|there|"
-                   "presence of|suggest|suggesting|indicate|indicating",
+    [MARK_ARTICLE] = "a|an|the|of",
+    [MARK_SHOWS] =
+        "show|showing|has|have|with|display|exhibit|reveal|contain|see|there|"
+        "presence of|suggest|suggesting|support|favor|favour|point to|make|indicate|indicating",
     [MARK_PRESENT] = "present|seen|visible|observed|noted|evident|apparent|identified|detected|"
                      "found|appreciated|likely|yes|true",
-    [MARK_NOT] = "no|not|non|without|neither|never|lack|absence|free of|devoid of|rather than|"
+    [MARK_NOT] = "no|not|non|neither|never|rather than|"
                  "instead of|against|isn t|aren t|doesn t|don t|wasn t|weren t|didn t",
     [MARK_ABSENT] = "absent|none|missing|lacking|negative|false|unlikely|less likely|ruled out|"
                     "excluded|refutational",
@@ -30,6 +31,9 @@ static const char *const cues[MARK_SUBJECT] = {
     [MARK_VERDICT] = "diagnosis|diagnosed|conclusion|conclude|answer|prediction|impression|"
                      "classification|classified|verdict",
 };
+
+/* These deny a noun, where "no" and "not" may deny a whole clause. */
+static const char *const lacks[] = {"without", "lack", "absence", "free of", "devoid of"};
 
 struct phrasebook {
     GHashTable *meanings; /* of every phrase, and NULL for what only starts one */
@@ -86,6 +90,8 @@ void phrasebook_add(struct phrasebook *book, const char *phrase, struct mark mar
             g_hash_table_insert(book->meanings, g_strdup(key->str), NULL);
         g_string_append(g_string_append(key, i > 0 ? " " : ""), tokens->pdata[i]);
     }
+    const struct mark *earlier = g_hash_table_lookup(book->meanings, key->str);
+    mark.clause |= earlier && earlier->clause;
     g_hash_table_insert(book->meanings, g_strdup(key->str), g_memdup2(&mark, sizeof mark));
 }
 
@@ -109,6 +115,8 @@ struct phrasebook *phrasebook_create(void)
         for (char **phrase = phrases; *phrase; phrase++)
             phrasebook_add(book, *phrase, (struct mark){.kind = kind});
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(lacks); i++)
+        phrasebook_add(book, lacks[i], (struct mark){MARK_NOT, .lack = true});
     return book;
 }
 

@@ -29,7 +29,8 @@ enum mark_kind {
 
 struct mark {
     enum mark_kind kind;
-    int subject;
+    int subject; /* negative for one that only uses up the cues before it */
+    bool lack;   /* its own words name a lack: "absence of streaks" */
     bool denied; /* the subject's own words deny it: "streaks are not regular" */
     bool clause; /* they may have, or in a text do have, a verb or a colon among them */
 };

@@ -25,6 +25,7 @@ struct scan {
     bool block_is_empty, has_verdict_heading;
     enum stance stance;
     bool fresh; /* the cue behind `stance` is in this phrase, and has met no subject */
+    bool lack;  /* that cue denies a noun alone, so a verb ends its reach */
     bool in_verdict;
     int sentence, sections;
 };
@@ -95,23 +96,26 @@ static struct sequel *find_sequels(const struct mark *marks, guint count)
 /* The words before a colon are a heading, unless they end in a subject. */
 static void read_heading(struct scan *scan, guint colon)
 {
+    scan->stance = STANCE_NONE;
+    scan->fresh = false;
     if (colon == 0 || scan->marks[colon - 1].kind == MARK_SUBJECT)
         return;
+    bool is_block = scan->marks[colon + 1].kind <= MARK_LINE;
+    bool is_reason = !is_block && scan->marks[colon - 1].kind == MARK_OTHER; /* "No atypia: ..." */
     struct heading heading = {STANCE_AFFIRMS, false, ++scan->sections};
     for (guint place = colon; place-- > 0 && colon - place <= HEADING_REACH;) {
         enum mark_kind kind = scan->marks[place].kind;
         if (ends_phrase(kind) || kind == MARK_SUBJECT || kind == MARK_COLON)
             break;
         heading.verdict |= kind == MARK_VERDICT;
-        if (kind == MARK_NOT || kind == MARK_ABSENT || kind == MARK_DOUBT)
+        if ((kind == MARK_NOT && !is_reason) || kind == MARK_ABSENT || kind == MARK_DOUBT)
             heading.stance = kind == MARK_DOUBT ? STANCE_DOUBTS : STANCE_DENIES;
     }
     heading.verdict &= heading.stance == STANCE_AFFIRMS;
     scan->has_verdict_heading |= heading.verdict;
     scan->current = heading;
-    scan->stance = STANCE_NONE;
-    scan->in_verdict = scan->fresh = false;
-    if (scan->marks[colon + 1].kind <= MARK_LINE) {
+    scan->in_verdict = false;
+    if (is_block) {
         scan->block = heading;
         scan->block_is_empty = true;
     }
@@ -158,9 +162,14 @@ static void read_cue(struct scan *scan, guint place)
     } else if (ends_phrase(kind)) {
         scan->stance = ends_reach(scan, place) ? STANCE_NONE : scan->stance;
         scan->fresh = false;
+    } else if ((kind == MARK_COPULA || kind == MARK_SHOWS) && scan->stance == STANCE_DENIES &&
+               (scan->lack || !scan->fresh)) {
+        scan->stance = stance;
+        scan->fresh = false;
     } else if (stance && !scan->fresh) { /* in "does not show", the first cue holds */
         scan->stance = stance;
         scan->fresh = stance != STANCE_AFFIRMS;
+        scan->lack = scan->marks[place].lack;
     }
 }
 
@@ -168,13 +177,18 @@ static struct mention read_subject(struct scan *scan, guint place)
 {
     const struct mark *mark = &scan->marks[place];
     const struct sequel *sequel = &scan->sequels[place];
-    enum stance before = mark->clause && !scan->fresh ? STANCE_AFFIRMS : scan->stance;
-    enum stance stance = before > STANCE_AFFIRMS     ? before
-                         : sequel->own               ? sequel->own
-                         : !before && sequel->shared ? sequel->shared
-                         : mark->clause              ? STANCE_AFFIRMS
-                                                     : scan->current.stance;
+    enum stance before = scan->fresh    ? scan->stance
+                         : mark->clause ? STANCE_AFFIRMS
+                         : mark->lack   ? STANCE_NONE
+                                        : scan->stance;
+    enum stance stance = before > STANCE_AFFIRMS                    ? before
+                         : sequel->own                              ? sequel->own
+                         : !before && !mark->lack && sequel->shared ? sequel->shared
+                         : mark->clause                             ? STANCE_AFFIRMS
+                                                                    : scan->current.stance;
     scan->stance = sequel->own || mark->clause ? STANCE_NONE : scan->stance;
+    if (mark->lack && scan->marks[place + 1].kind == MARK_OR)
+        scan->stance = STANCE_DENIES;
     scan->fresh = scan->block_is_empty = false;
     enum standing standing = scan->current.verdict ? STANDING_UNDER_VERDICT_HEADING
                              : scan->in_verdict    ? STANDING_IN_VERDICT
@@ -197,7 +211,8 @@ GArray *mentions_find(const struct phrasebook *book, const char *text, bool *has
             continue;
         }
         struct mention mention = read_subject(&scan, place);
-        g_array_append_val(mentions, mention);
+        if (mention.subject >= 0)
+            g_array_append_val(mentions, mention);
         place = sequels[place].own ? sequels[place].end : place;
     }
     *has_verdict_heading = scan.has_verdict_heading;

@@ -42,7 +42,7 @@ static void add_wordings(struct phrasebook *book, const struct lexicon *lexicon,
 {
     const struct term *term = &lexicon->terms[index];
     const char *value = value_of(term);
-    struct mark mark = {MARK_SUBJECT, index, false, false};
+    struct mark mark = {MARK_SUBJECT, .subject = index};
     if (says_none(term)) {
         mark.subject += lexicon->count;
         phrasebook_add(book, term->group, mark);
@@ -65,12 +65,17 @@ struct reply_reader *reply_reader_create(const struct lexicon *lexicon)
     for (int i = 0; i < lexicon->count; i++)
         add_wordings(reader->concepts, lexicon, i);
     for (int i = 0; i < lexicon->count; i++)
-        if (!says_none(&lexicon->terms[i]))
-            phrasebook_add(reader->concepts, lexicon->terms[i].phrase,
-                           (struct mark){MARK_SUBJECT, i, false, false});
+        phrasebook_add(reader->concepts, lexicon->terms[i].phrase,
+                       (struct mark){MARK_SUBJECT, i, .lack = says_none(&lexicon->terms[i])});
+    /* In "no streaks suggests a nevus", what is denied is not the class. */
+    struct mark bystander = {MARK_SUBJECT, .subject = -1};
+    for (int i = 0; i < lexicon->count; i++) {
+        const struct term *term = &lexicon->terms[i];
+        phrasebook_add(reader->classes, term->group ? term->group : term->phrase, bystander);
+    }
     for (int i = 0; i < lexicon->class_count; i++)
         phrasebook_add(reader->classes, lexicon->classes[i],
-                       (struct mark){MARK_SUBJECT, i, false, false});
+                       (struct mark){MARK_SUBJECT, .subject = i});
     return reader;
 }
 

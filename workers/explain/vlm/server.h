@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/json.h"
 
+enum { SERVER_TIMEOUT = 300, SERVER_RETRIES = 4 };
+
 /* The texts must outlive the server. */
 struct server_options {
     const char *address;
