@@ -24,7 +24,7 @@ set(CPACK_PRE_BUILD_SCRIPTS ${debian}/arrange.cmake)
 
 # dpkg-shlibdeps finds what is linked. These are run, or opened by name.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenblas0")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenblas0, fonts-liberation2")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client)
 include(CPack)

@@ -14,6 +14,7 @@ struct entry {
 static const struct entry variables[] = {
     {"GROUNDWORK_DATA", "The folder in which shipped jobs look for downloaded data sets."},
     {"GROUNDWORK_ISA", "avx512, avx2 or baseline, in place of the processor's best kernels."},
+    {"GROUNDWORK_API_KEY", "The key for the server of a vision-language model."},
     {"XDG_CACHE_HOME", "Decoded images and features are kept in its folder groundwork, by default "
                        "~/.cache/groundwork."},
     {"HF_HOME, HF_HUB_OFFLINE", "Where backbones are kept, and whether they may be downloaded."},

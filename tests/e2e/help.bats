@@ -25,11 +25,11 @@ validate() {
         echo "$command"
         groundwork "$command" --help >help.txt
         sed '/^Examples:$/,$d' help.txt >options.txt
-        run -1 grep -E '^  +(-., )?--[a-z-]+(=[^ ]+)? *$' options.txt
+        run -1 grep -E '^  +(-., )?--[a-z0-9-]+(=[^ ]+)? *$' options.txt
         sed '1,/^Examples:$/d' help.txt | grep -oE "groundwork $command\b[^|;&]*" >examples.txt
         while read -r option; do
             grep -qE -e "^  +(-., )?$option\b" options.txt
-        done < <(grep -oE ' --[a-z-]+' examples.txt)
+        done < <(grep -oE ' --[a-z0-9-]+' examples.txt)
     done
     [ "$(groundwork help run)" = "$(groundwork run --help)" ]
 }

@@ -38,12 +38,21 @@ same_numbers() {
     done
 }
 
+@test "a stored run is reported with its scores, rules and pictures" {
+    groundwork report run --out page.html
+    for text in 'there is a red object' 'data:image' '<svg' \
+        "$(awk -F, '$(NF - 1) == "accuracy.presence" { printf "%.3f", $NF }' run/results.csv)"; do
+        grep -qF "$text" page.html
+    done
+}
+
 @test "a stored run is resumed and grown, and loses nothing" {
     groundwork run run/job.json --out run --workers 1 --set 'reasoners=[ilp,tree,bayes,nscl]'
     cmp -n "$(wc -c <"$stored/run/journal")" "$stored/run/journal" run/journal
     (cd "$stored" && find run/store -type f -exec sha256sum {} +) | sha256sum --check --quiet
     grep -q ',nscl,' run/results.csv
-    # Once an algorithm's version has risen, its tasks are new ones. Until then all are reused.
+    # Once an algorithm's version has risen, its tasks are new ones. Until then all are reused,
+    # so a new setting must leave the ids of tasks that do not use it as they were.
     if [ "$(jq '.build | sub("^[^ ]*"; "")' run/run.json "$stored/run/run.json" | uniq | wc -l)" = 1 ]; then
         [ "$(groundwork status run --json | jq .ran)" = 1 ]
         run -1 grep -vxFf run/results.csv "$stored/run/results.csv"
