@@ -8,3 +8,4 @@ seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]
 
 explain:
   corrupt: 0.2
+  aim: [accuracy, f1] # the paper's models take the likelier class, as `accuracy` does

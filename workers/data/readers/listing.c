@@ -17,7 +17,7 @@ static const char *const part_names[] = {"split", "partition", "subset", "set", 
 static const char *const identifier_names[] = {"id",      "case",  "casenum", "caseid",   "name",
                                                "imageid", "image", "file",    "filename", NULL};
 
-enum { ROLE_IMAGE, ROLE_GROUP, ROLE_PART, ROLES };
+enum { ROLE_IMAGE, ROLE_GROUP, ROLE_PART, ROLE_NAME, ROLES };
 
 const char *listing_image_folder(const struct dataset *dataset, const char *usual)
 {
@@ -84,7 +84,17 @@ static int find_named(const struct tabular *table, const char *const *names)
 
 int listing_find_identifiers(const struct tabular *table)
 {
-    return find_named(table, identifier_names);
+    for (const char *const *name = identifier_names; *name; name++) {
+        int column = find_named(table, WORDS(*name));
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        size_t row = 0;
+        while (column >= 0 && row < tabular_rows(table) &&
+               g_hash_table_add(seen, (void *)tabular_cell(table, row, column)))
+            row++;
+        if (row == tabular_rows(table))
+            return column;
+    }
+    return -1;
 }
 
 static int infer_part_column(const struct tabular *table)
@@ -112,11 +122,12 @@ static bool check_image_column(const struct tabular *table, int column,
 static bool find_roles(struct dataset *dataset, const struct tabular *table,
                        const struct image_index *index, int roles[ROLES], GError **error)
 {
-    static const char *const keys[ROLES] = {"image_column", "group", "split"};
-    roles[ROLE_IMAGE] = index ? infer_image_column(table, index) : listing_find_identifiers(table);
+    static const char *const keys[ROLE_NAME] = {"image_column", "group", "split"};
+    roles[ROLE_NAME] = listing_find_identifiers(table);
+    roles[ROLE_IMAGE] = index ? infer_image_column(table, index) : roles[ROLE_NAME];
     roles[ROLE_GROUP] = find_named(table, group_names);
     roles[ROLE_PART] = infer_part_column(table);
-    for (int role = 0; role < ROLES; role++) {
+    for (int role = 0; role < ROLE_NAME; role++) {
         const char *name = description_text(dataset->description, keys[role]);
         if (name && role != ROLE_IMAGE && g_str_equal(name, "none"))
             roles[role] = -1;
@@ -125,6 +136,12 @@ static bool find_roles(struct dataset *dataset, const struct tabular *table,
     }
     if (index && !check_image_column(table, roles[ROLE_IMAGE], index, error))
         return false;
+    for (int column = 0; !index && column < tabular_columns(table); column++)
+        if (image_named_as_one(tabular_cell(table, 0, column)))
+            dataset_note(dataset,
+                         "'%s' names images, but there are none in the table's folder; a "
+                         "description can give theirs as 'images'",
+                         tabular_name(table, column));
     if (roles[ROLE_GROUP] >= 0)
         dataset->grouping =
             g_string_chunk_insert(dataset->names, tabular_name(table, roles[ROLE_GROUP]));
@@ -144,8 +161,9 @@ static bool add_row(struct dataset *dataset, const struct tabular *table, size_t
                     struct image_index *index, const int roles[ROLES], GError **error)
 {
     struct dataset_entry entry = {
-        .name = roles[ROLE_IMAGE] >= 0 ? tabular_cell(table, row, roles[ROLE_IMAGE]) : NULL};
-    if (index && !(entry.file = image_index_claim(index, entry.name, error)))
+        .name = roles[ROLE_NAME] >= 0 ? tabular_cell(table, row, roles[ROLE_NAME]) : NULL};
+    if (index && !(entry.file = image_index_claim(
+                       index, tabular_cell(table, row, roles[ROLE_IMAGE]), error)))
         return tabular_blame(table, row, -1, error);
     if (roles[ROLE_GROUP] >= 0)
         entry.group = group_named(dataset, tabular_cell(table, row, roles[ROLE_GROUP]));

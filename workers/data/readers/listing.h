@@ -27,7 +27,7 @@ bool listing_find_images(const struct dataset *dataset, const char *usual,
 /* Whether some column is meant to name images. */
 bool listing_names_images(const struct tabular *table, const struct image_index *index);
 
-/* The column that names the cases of a table without images, or -1. */
+/* The column that gives each row a name of its own, or -1. */
 int listing_find_identifiers(const struct tabular *table);
 
 #endif
