@@ -6,17 +6,21 @@
 #include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/overlays.h"
 #include "logic/facts_text.h"
 #include "workers/perception/diagnostics/export.h"
+#include "workers/perception/diagnostics/names.h"
 #include "workers/perception/perceiver.h"
 
-static char *format_name, *device_name, *threads_text, *npy_folder;
+static char *format_name, *device_name, *threads_text, *npy_folder, *overlay_folder;
 static gboolean doubtful, mapped;
 
 static const GOptionEntry options[] = {
     {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "jsonl (default), prolog or csv", "FORMAT"},
     {"doubtful", 0, 0, G_OPTION_ARG_NONE, &doubtful, "Also print objects with presence under 0.5",
      NULL},
+    {"overlay", 0, 0, G_OPTION_ARG_FILENAME, &overlay_folder,
+     "Also draw what the model saw, as a PNG file there for each image", "DIR"},
     {"npy", 0, 0, G_OPTION_ARG_FILENAME, &npy_folder,
      "Also save probabilities and latents there, as .npy files", "DIR"},
     {"umap", 0, 0, G_OPTION_ARG_NONE, &mapped, "With --npy, add a UMAP of each concept's latent",
@@ -33,6 +37,7 @@ struct printer {
     struct progress progress;
     const struct insides *insides;
     struct arrays *arrays; /* NULL without --npy */
+    struct overlays overlays;
 };
 
 static bool print(void *context, char *const *paths, const struct image_size *sizes,
@@ -46,6 +51,8 @@ static bool print(void *context, char *const *paths, const struct image_size *si
             arrays_add(printer->arrays,
                        (struct arrays_scene){paths[i], facts, NULL, printer->insides, i});
     }
+    if (overlay_folder && !overlays_draw(&printer->overlays, paths, sizes, facts, error))
+        return false;
     progress_clear(&printer->progress);
     if (fwrite(printer->text->str, 1, printer->text->len, stdout) != printer->text->len)
         return error_errno(error, ERROR_FAILED, "standard output");
@@ -73,9 +80,15 @@ static bool perceive_all(struct perceiver *perceiver, const GPtrArray *files,
                               .text = text,
                               .total = files->len,
                               .progress = progress_start("perceiving")};
-    if (npy_folder && (!export_prepare(npy_folder, error) ||
-                       !(printer.insides = perceiver_look_inside(perceiver, 0, error))))
+    if ((npy_folder && !export_prepare(npy_folder, error)) ||
+        (overlay_folder && !overlays_prepare(overlay_folder, error)))
         return false;
+    unsigned extras = overlay_folder ? INSIDES_ATTENTION : 0;
+    if ((npy_folder || overlay_folder) &&
+        !(printer.insides = perceiver_look_inside(perceiver, extras, error)))
+        return false;
+    g_autoptr(GHashTable) names = names_create();
+    printer.overlays = (struct overlays){overlay_folder, printer.insides, doubtful, threads, names};
     struct arrays_options wanted = {.doubtful = doubtful, .mapped = mapped, .threads = threads};
     g_autoptr(Arrays) arrays = printer.arrays =
         npy_folder ? arrays_create(npy_folder, schema, printer.insides, wanted) : NULL;
@@ -111,6 +124,7 @@ const struct command command_perceive = {
     .summary = "Print the objects and concepts that a model sees in images",
     .examples = "  groundwork perceive model.safetensors scene.png\n"
                 "  groundwork perceive model.safetensors photos/ --format prolog > facts.pl\n"
+                "  groundwork perceive model.safetensors scene.png --overlay seen\n"
                 "  groundwork perceive model.safetensors photos/ --npy arrays --umap\n",
     .min_operands = 2,
     .max_operands = G_MAXINT,

@@ -104,6 +104,25 @@ write_table() {
     [[ $output == *"needs --npy"* ]]
 }
 
+@test "perceive --overlay draws a picture for each image, whatever its name" {
+    [ -e "$(dirname "$(command -v groundwork)")/libgroundwork-cairo.so" ] || skip "built without Pango"
+    mkdir a b
+    cp "$images"/*0.png a/x.png
+    cp "$images"/*1.png b/x.png
+    cp "$images"/*0.png 'b/<b> é.PNG'
+    groundwork perceive "$model" a b --doubtful >plain.jsonl
+    groundwork perceive "$model" a b --doubtful --overlay a --threads 2 | cmp - plain.jsonl
+    cmp a/x.png "$images"/*0.png
+    cmp a/x.overlay.png a/_b__é.overlay.png
+    run -1 cmp a/x.overlay.png a/x-3.overlay.png
+    # The header's width, and a height that has room for the facts under the 640 rows of the image.
+    read -r width height < <(od -An -j16 -N8 -tu4 --endian=big a/x.overlay.png)
+    [ "$width" -eq 960 ]
+    [ "$height" -gt 680 ]
+    run -2 groundwork perceive "$model" --overlay a/x.png b/x.png
+    [[ $output == *"takes a folder"* ]]
+}
+
 @test "UMAP is as trustworthy as umap-learn's" {
     "${GROUNDWORK_PYTHON:-false}" -c 'import importlib.util as u; exit(not u.find_spec("umap"))' ||
         skip "\$GROUNDWORK_PYTHON does not have umap-learn"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define TINT 0.18f
+#define TINT 0.1f /* faint, since colour may be a concept */
 enum { NOBODY = -1, PIXELS_A_LINE = 320 };
 
 /* All are light enough to carry a black number. The first seven suit colour-blind readers. */
