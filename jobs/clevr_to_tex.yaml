@@ -19,7 +19,7 @@ scale: small
 scales:
   small:
     data: rendered
-    transfer: {to: rendered-textured, tuning_steps: 8000}
+    transfer: {to: rendered-textured, tuning_steps: 12000} # textures hide outlines
     steps: 3000
   paper:
     data: $GROUNDWORK_DATA/clevr
