@@ -62,6 +62,23 @@ static bool read_request(struct explain_request *request, GError **error)
     return read_settings(&request->options, error);
 }
 
+/* A misspelt label shows here as a class of its own. */
+static void print_cases(const struct outcome *outcome)
+{
+    const struct cases *cases = outcome->record->cases;
+    const struct lexicon *lexicon = cases->lexicon;
+    size_t counts[1 + LEXICON_MAX_CLASSES] = {0};
+    for (size_t i = 0; i < cases->count; i++)
+        counts[1 + cases->entries[i].label]++;
+    printf("classes   ");
+    for (int label = 0; label < lexicon->class_count; label++)
+        printf("%s%s %zu%s", label ? ", " : "", lexicon->classes[label], counts[1 + label],
+               label == lexicon->positive ? " (positive)" : "");
+    if (counts[0])
+        printf(", without a label %zu", counts[0]);
+    printf("\nconcepts  %d, in %d rules\n\n", lexicon->count, outcome->explainer->rules->count);
+}
+
 static void print_scores(const struct outcome *outcome)
 {
     static const struct {
@@ -104,6 +121,7 @@ static bool learn(const char *data, int threads, GError **error)
     g_autoptr(Outcome) outcome = intake ? experiment_run(intake, error) : NULL;
     if (!outcome || !outcome_write(outcome, given.out, request.options.perception, error))
         return false;
+    print_cases(outcome);
     print_scores(outcome);
     g_printerr("The chains are in %s/%s. This is a research tool and no medical device.\n",
                given.out, RECORD_CHAINS);

@@ -44,6 +44,9 @@ setup() {
     head -4 cases.csv >few.csv
     run -2 groundwork explain few.csv --target referred --out why
     [[ $output == *"too few labelled cases"* ]]
+    { cat cases.csv && echo 'Total,,120,715,'; } >summed.csv
+    run -2 groundwork explain summed.csv --target referred --out why
+    [[ $output == *"summed.csv:242: a row of totals"* ]]
     [ ! -e why ]
     mkdir mine
     echo keep >mine/metrics.csv

@@ -46,6 +46,9 @@ void findings_set(const struct lexicon *lexicon, int8_t *findings, int term, boo
     else if (findings[term] == FINDING_PRESENT)
         memset(members, FINDING_UNKNOWN, (size_t)size);
     findings[term] = (int8_t)present;
+    const GArray *implied = lexicon->terms[term].implied[present];
+    for (unsigned i = 0; i < implied->len; i++)
+        findings[g_array_index(implied, int, i)] = (int8_t)present;
 
     int open = 0, last = 0;
     for (int i = 0; i < size; i++) {

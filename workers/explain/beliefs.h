@@ -15,7 +15,7 @@ void beliefs_normalise(const struct lexicon *lexicon, float *beliefs);
 /* The likeliest findings. */
 void beliefs_findings(const struct lexicon *lexicon, const float *beliefs, int8_t *findings);
 
-/* Sets one finding, and whatever follows from it in its group or contradicts it there. */
+/* Sets one finding, and whatever follows from it or contradicts it. */
 void findings_set(const struct lexicon *lexicon, int8_t *findings, int term, bool present);
 
 #endif

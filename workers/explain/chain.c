@@ -56,6 +56,15 @@ void chain_drop_implied(struct chain *chain, const struct lexicon *lexicon)
     chain_findings(chain, lexicon, findings);
     chain_clear(chain);
     *chain = chain_of_findings(lexicon, findings, chain->diagnosis);
+    for (int i = chain->count; i-- > 0;) {
+        struct statement statement = chain->statements[i];
+        const GArray *causes = lexicon->terms[statement.term].implied[!statement.present];
+        bool implied = false;
+        for (unsigned j = 0; j < causes->len; j++)
+            implied |= findings[g_array_index(causes, int, j)] == statement.present;
+        if (implied)
+            chain_remove(chain, i);
+    }
 }
 
 static void append_part(GString *text, const struct chain *chain, const struct lexicon *lexicon,

@@ -24,7 +24,7 @@ void chain_clear(struct chain *chain);
 typedef struct chain Chain;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Chain, chain_clear)
 
-/* Fills a row of findings with what the chain says and what follows from that within groups. */
+/* Fills a row of findings with what the chain says and what follows from that. */
 void chain_findings(const struct chain *chain, const struct lexicon *lexicon, int8_t *findings);
 
 /* The shortest chain that says all that is known in a row of findings: in a group, a concept that

@@ -27,6 +27,8 @@ static void clear(void *box)
         g_free(lexicon->terms[i].phrase);
         g_free(lexicon->terms[i].group);
         g_free(lexicon->terms[i].category);
+        g_array_unref(lexicon->terms[i].implied[false]);
+        g_array_unref(lexicon->terms[i].implied[true]);
     }
     g_free(lexicon->terms);
     g_strfreev(lexicon->classes);
@@ -46,9 +48,21 @@ void lexicon_add(struct lexicon *lexicon, const char *name, const char *phrase, 
     bool joins = group && last > 0 && g_strcmp0(terms[last - 1].group, group) == 0;
     int first = joins ? terms[last - 1].first : last;
     terms[last] = (struct term){
-        g_strdup(name), g_strdup(phrase), g_strdup(group), g_strdup(category), first, 0};
+        g_strdup(name),
+        g_strdup(phrase),
+        g_strdup(group),
+        g_strdup(category),
+        first,
+        0,
+        {g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int))}};
     for (int i = first; i <= last; i++)
         terms[i].size = last - first + 1;
+}
+
+void lexicon_imply(struct lexicon *lexicon, int narrow, int broad)
+{
+    g_array_append_val(lexicon->terms[narrow].implied[true], broad);
+    g_array_append_val(lexicon->terms[broad].implied[false], narrow);
 }
 
 int lexicon_find(const struct lexicon *lexicon, const char *name)
@@ -89,9 +103,13 @@ json_t *lexicon_to_json(const struct lexicon *lexicon)
         json_array_append_new(classes, json_string(lexicon->classes[i]));
     for (int i = 0; i < lexicon->count; i++) {
         const struct term *term = &lexicon->terms[i];
-        json_array_append_new(concepts, json_pack("{ss ss ss? ss}", "name", term->name, "phrase",
+        json_t *implies = json_array();
+        for (unsigned j = 0; j < term->implied[true]->len; j++)
+            json_array_append_new(implies,
+                                  json_integer(g_array_index(term->implied[true], int, j)));
+        json_array_append_new(concepts, json_pack("{ss ss ss? ss so}", "name", term->name, "phrase",
                                                   term->phrase, "group", term->group, "category",
-                                                  term->category));
+                                                  term->category, "implies", implies));
     }
     const char *positive = lexicon->positive < 0 ? NULL : lexicon->classes[lexicon->positive];
     return json_pack("{so ss? so}", "classes", classes, "positive", positive, "concepts", concepts);
@@ -111,6 +129,20 @@ static struct lexicon *classes_from_json(const json_t *list)
     return lexicon_create(classes, -1);
 }
 
+static bool implications_from_json(struct lexicon *lexicon, const json_t *list)
+{
+    for (int narrow = 0; narrow < lexicon->count; narrow++) {
+        const json_t *implies = json_object_get(json_array_get(list, (size_t)narrow), "implies");
+        for (size_t i = 0; i < json_array_size(implies); i++) {
+            json_int_t broad = json_integer_value(json_array_get(implies, i));
+            if (broad < 0 || broad >= lexicon->count || broad == narrow)
+                return false;
+            lexicon_imply(lexicon, narrow, (int)broad);
+        }
+    }
+    return true;
+}
+
 static bool terms_from_json(struct lexicon *lexicon, const json_t *list)
 {
     size_t count = json_array_size(list);
@@ -125,7 +157,7 @@ static bool terms_from_json(struct lexicon *lexicon, const json_t *list)
         lexicon_add(lexicon, name, phrase, json_string_value(json_object_get(entry, "group")),
                     category);
     }
-    return true;
+    return implications_from_json(lexicon, list);
 }
 
 struct lexicon *lexicon_from_json(const json_t *tree, GError **error)

@@ -23,6 +23,9 @@ struct term {
     char *group;    /* "pigment_network", or NULL */
     char *category; /* statements of one category stand together in a chain */
     int first, size;
+    /* Lists of int. [true]: what is present if this is, as a cube is with a large cube. [false]:
+     * what is absent if this is. Only concepts outside groups have any. */
+    GArray *implied[2];
 };
 
 struct lexicon {
@@ -44,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_unref)
 /* Copies its arguments. A concept with the `group` of the one before joins that group. */
 void lexicon_add(struct lexicon *lexicon, const char *name, const char *phrase, const char *group,
                  const char *category);
+
+/* Records that a case with the concept `narrow` has `broad` too. */
+void lexicon_imply(struct lexicon *lexicon, int narrow, int broad);
 
 /* Each returns an index, or -1. An exact match wins; otherwise letter case is ignored. */
 int lexicon_find(const struct lexicon *lexicon, const char *name);

@@ -63,6 +63,28 @@ static void derive_ranges(struct examples_of_classes examples, const struct sche
         add_range(entry->name, above, INFINITY, lexicon, meanings);
 }
 
+static bool includes(const json_t *attributes, const json_t *fewer)
+{
+    g_autoptr(json_t) joined = json_copy((json_t *)attributes);
+    json_object_update(joined, (json_t *)fewer);
+    return json_equal(joined, attributes);
+}
+
+/* Objects come with the fewest attributes first. */
+static void derive_objects(const json_t *objects, struct lexicon *lexicon, json_t *meanings)
+{
+    int first = lexicon->count;
+    for (size_t i = 0; i < json_array_size(objects) && lexicon->count <= LEXICON_MAX_CONCEPTS;
+         i++) {
+        json_t *attributes = json_array_get(objects, i);
+        wording_add_object(lexicon, attributes);
+        json_array_append_new(meanings, json_pack("{sO}", "object", attributes));
+        for (size_t j = 0; j < i; j++)
+            if (includes(attributes, json_array_get(objects, j)))
+                lexicon_imply(lexicon, first + (int)i, first + (int)j);
+    }
+}
+
 json_t *meanings_derive(struct examples_of_classes examples, int conjunctions,
                         struct lexicon *lexicon, GError **error)
 {
@@ -78,10 +100,7 @@ json_t *meanings_derive(struct examples_of_classes examples, int conjunctions,
             derive_ranges(examples, entry, lexicon, meanings);
     }
     g_autoptr(json_t) objects = conjunctions_choose(examples, conjunctions);
-    for (size_t i = 0; i < json_array_size(objects); i++) {
-        wording_add_object(lexicon, json_array_get(objects, i));
-        json_array_append_new(meanings, json_pack("{sO}", "object", json_array_get(objects, i)));
-    }
+    derive_objects(objects, lexicon, meanings);
     if (lexicon->count <= LEXICON_MAX_CONCEPTS)
         return g_steal_pointer(&meanings);
     error_input(error,

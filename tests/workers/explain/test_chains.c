@@ -243,6 +243,22 @@ static void a_worked_case_is_inferred_ordered_and_told(G_GNUC_UNUSED void **stat
         text, "Present: coarse net; dots; black. Absent: blue; red. Diagnosis: melanoma.");
 }
 
+static void a_chain_leaves_out_what_it_implies(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Lexicon) lexicon = lexicon_create(WORDS("a", "b"), 1);
+    for (const char *const *name = WORDS("cube", "red cube", "ball", "red ball"); *name; name++)
+        lexicon_add(lexicon, *name, *name, NULL, "objects");
+    lexicon_imply(lexicon, 1, 0);
+    lexicon_imply(lexicon, 3, 2);
+    g_auto(Chain) chain = chain_of_findings(lexicon, (int8_t[]){1, 1, 0, 0}, 0);
+    chain_drop_implied(&chain, lexicon);
+    g_autofree char *text = chain_text(&chain, lexicon);
+    assert_string_equal(text, "Present: red cube. Absent: ball. Diagnosis: a.");
+    int8_t findings[4];
+    chain_findings(&chain, lexicon, findings);
+    assert_memory_equal(findings, ((int8_t[]){1, 1, 0, 0}), sizeof findings);
+}
+
 static void scores_count_a_missing_answer_as_wrong(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Lexicon) lexicon = clinic_lexicon();
@@ -298,6 +314,7 @@ int main(void)
         cmocka_unit_test(every_statement_is_true_of_its_case),
         cmocka_unit_test(the_budget_keeps_a_shortest_chain_that_suffices),
         cmocka_unit_test(a_worked_case_is_inferred_ordered_and_told),
+        cmocka_unit_test(a_chain_leaves_out_what_it_implies),
         cmocka_unit_test(scores_count_a_missing_answer_as_wrong),
         cmocka_unit_test(a_left_out_prediction_is_that_of_a_fit_without_the_row),
     };

@@ -118,8 +118,10 @@ static bool add_entry(struct dataset *dataset, const struct tabular *table, size
         return false;
     struct dataset_entry entry = {.part = part, .name = tabular_cell(table, row, number)};
     /* The index files count rows, so a table that was sorted anew would get another split. */
-    if (row && strverscmp(tabular_cell(table, row - 1, number), entry.name) >= 0) {
-        error_input(error, "the cases must stay in order, since the index files count rows");
+    if (!g_ascii_isdigit(*entry.name) ||
+        (row && strverscmp(tabular_cell(table, row - 1, number), entry.name) >= 0)) {
+        error_input(error,
+                    "expected the cases' numbers in order, since the index files count rows");
         return tabular_blame(table, row, number, error);
     }
     if (index && !(entry.file = image_index_claim(index, tabular_cell(table, row, image), error)))

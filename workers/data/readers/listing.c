@@ -165,6 +165,11 @@ static bool add_row(struct dataset *dataset, const struct tabular *table, size_t
     if (index && !(entry.file = image_index_claim(
                        index, tabular_cell(table, row, roles[ROLE_IMAGE]), error)))
         return tabular_blame(table, row, -1, error);
+    if (!index && row + 1 == tabular_rows(table) &&
+        words_find(WORDS("total", "grand total", "sum"), tabular_cell(table, row, 0)) >= 0) {
+        error_input(error, "a row of totals is no case; remove it");
+        return tabular_blame(table, row, -1, error);
+    }
     if (roles[ROLE_GROUP] >= 0)
         entry.group = group_named(dataset, tabular_cell(table, row, roles[ROLE_GROUP]));
     const char *word = roles[ROLE_PART] >= 0 ? tabular_cell(table, row, roles[ROLE_PART]) : "";
