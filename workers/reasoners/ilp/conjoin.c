@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "workers/reasoners/ilp/offers.h"
+
 #define NEGATIVES_COMPARED 8 /* when choosing the one to branch on */
 #define STARTS_AT_ONCE 64
 
@@ -243,7 +245,8 @@ static void descend_job(void *context, uint32_t job, struct tester *tester)
     descend(descent, (struct conjunction){.cover = covers}, descent->parts, descent->part_count);
 }
 
-static void offer_rule(const struct conjoiner *conjoiner, const struct conjunction *rule)
+static void offer_rule(const struct conjoiner *conjoiner, const struct conjunction *rule,
+                       struct offers *offers)
 {
     uint32_t arity = language_symbol(conjoiner->hunt->language, LANGUAGE_TARGET)->arity, shift = 0;
     struct program whole = {.clause_count = 1}, component;
@@ -259,7 +262,7 @@ static void offer_rule(const struct conjoiner *conjoiner, const struct conjuncti
         }
         shift += rule->parts[i]->usage.counts[0];
     }
-    columns_offer(conjoiner->hunt->pool, &whole, rule->cover);
+    offers_add(offers, &whole, rule->cover);
 }
 
 static int by_promise(const void *first, const void *second)
@@ -279,19 +282,21 @@ static int64_t run_descents(const struct conjoiner *conjoiner, struct descent *d
         used += descents[i].budget;
     }
     hunt_run(conjoiner->hunt, count, descend_job, descents);
+    struct offers *offers = offers_open(conjoiner->hunt);
     for (uint32_t i = 0; i < count; i++) {
         for (guint j = 0; j < descents[i].found->len; j++) {
             struct conjunction *rule = &g_array_index(descents[i].found, struct conjunction, j);
             if (stop_due(conjoiner->hunt->stop))
                 *complete = false;
             else
-                offer_rule(conjoiner, rule);
+                offer_rule(conjoiner, rule, offers);
             g_free(rule->cover);
         }
         g_array_unref(descents[i].found);
         used -= descents[i].budget;
         *complete &= descents[i].budget >= 0;
     }
+    offers_close(offers);
     return used;
 }
 

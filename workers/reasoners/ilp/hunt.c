@@ -12,6 +12,7 @@ struct errand {
     void *context;
     struct tester **testers;
     uint32_t count, share;
+    bool *unasked; /* by job: it needs Prolog */
     atomic_uint next, seats;
     uint32_t done; /* under `mutex` */
     GMutex mutex;
@@ -25,12 +26,20 @@ static void clear_errand(void *data)
     g_cond_clear(&errand->all_done);
 }
 
+static void run_offline(const struct errand *errand, uint32_t job, struct tester *tester)
+{
+    tester->offline = true;
+    errand->job(errand->context, job, tester);
+    errand->unasked[job] = tester->unasked;
+    tester->offline = tester->unasked = false;
+}
+
 static void take_jobs(struct errand *errand, uint32_t seat)
 {
     uint32_t taken = 0;
     for (uint32_t first; (first = atomic_fetch_add(&errand->next, errand->share)) < errand->count;)
         for (uint32_t i = first; i < MIN(first + errand->share, errand->count); i++, taken++)
-            errand->job(errand->context, i, errand->testers[seat]);
+            run_offline(errand, i, errand->testers[seat]);
     g_mutex_lock(&errand->mutex);
     if ((errand->done += taken) == errand->count)
         g_cond_signal(&errand->all_done);
@@ -50,11 +59,13 @@ static void share_out(struct hunt *hunt, uint32_t first, uint32_t count, hunt_jo
 {
     if (!hunt->helpers)
         hunt->helpers = g_thread_pool_new(help, NULL, (gint)hunt->threads - 1, true, NULL);
+    g_autofree bool *unasked = g_new(bool, count);
     struct errand *errand = g_atomic_rc_box_new(struct errand);
     *errand = (struct errand){.job = job,
                               .context = context,
                               .testers = hunt->testers,
                               .count = count,
+                              .unasked = unasked,
                               .share = 1 + (count - first) / (hunt->threads * SHARES_PER_THREAD),
                               .next = first,
                               .done = first};
@@ -68,19 +79,45 @@ static void share_out(struct hunt *hunt, uint32_t first, uint32_t count, hunt_jo
         g_cond_wait(&errand->all_done, &errand->mutex);
     g_mutex_unlock(&errand->mutex);
     g_atomic_rc_box_release_full(errand, clear_errand);
+    for (uint32_t i = first; i < count; i++)
+        if (unasked[i])
+            job(context, i, hunt->testers[0]);
 }
 
-void hunt_run(struct hunt *hunt, uint32_t count, hunt_job *job, void *context)
+/* Jobs must not see what earlier ones of the same batch learned from Prolog, as on several threads
+ * they could not. */
+static void note_branching(const struct language *language)
 {
-    int64_t solo_end = g_get_monotonic_time() + SOLO_MICROSECONDS;
+    for (guint i = 0; language->computed && i < language->relations->len; i++) {
+        struct relation *relation = language->relations->pdata[i];
+        relation->branches = relation->branched;
+    }
+}
+
+static void run_after(struct hunt *hunt, int64_t solo_microseconds, uint32_t count, hunt_job *job,
+                      void *context)
+{
+    note_branching(hunt->language);
+    int64_t solo_end = g_get_monotonic_time() + solo_microseconds;
     for (uint32_t done = 0; done < count; done++) {
-        if (hunt->threads > 1 && done % JOBS_BETWEEN_CHECKS == 1 &&
-            g_get_monotonic_time() > solo_end) {
+        bool overdue = solo_microseconds == 0 ||
+                       (done % JOBS_BETWEEN_CHECKS == 1 && g_get_monotonic_time() > solo_end);
+        if (hunt->threads > 1 && count - done > 1 && overdue) {
             share_out(hunt, done, count, job, context);
             return;
         }
         job(context, done, hunt->testers[0]);
     }
+}
+
+void hunt_run(struct hunt *hunt, uint32_t count, hunt_job *job, void *context)
+{
+    run_after(hunt, SOLO_MICROSECONDS, count, job, context);
+}
+
+void hunt_run_long(struct hunt *hunt, uint32_t count, hunt_job *job, void *context)
+{
+    run_after(hunt, 0, count, job, context);
 }
 
 void hunt_dismiss(struct hunt *hunt)

@@ -81,8 +81,8 @@ uint64_t *hypothesis_run(struct hypothesis *hypothesis, const struct language *l
     for (uint32_t i = 0; i < task->example_count; i++) {
         if (members && !bits_test(members, i))
             continue;
-        struct proof proof =
-            prover_test(prover, clauses, hypothesis->clauses->len, task_example(task, i), PATIENCE);
+        struct proof proof = prover_test(prover, clauses, hypothesis->clauses->len,
+                                         task_example(task, i), PATIENCE, true);
         hypothesis->tabled |= proof.cyclic;
         if (proof.guessed || proof.diverged ? i >= task->positive_count : proof.holds)
             bits_set(holding, i);

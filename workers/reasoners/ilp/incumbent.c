@@ -156,7 +156,7 @@ struct incumbent *incumbent_create(const struct language *language,
         .hunt = {.language = language,
                  .stop = options->stop,
                  .bounds = {.penalty = penalty, .noisy = options->noisy, .thrifty = options->noisy},
-                 .threads = language->computed ? 1 : options->threads},
+                 .threads = options->threads},
         .options = options,
         .result = result,
         .result_cost = UINT64_MAX,
@@ -246,7 +246,7 @@ bool incumbent_improve(struct incumbent *incumbent, int64_t budget, bool exactly
             combination_under(incumbent, incumbent->true_weights, budget, selection);
         if (!incumbent->exchanged || incumbent->combined_version != hunt->pool->version)
             incumbent->exchanged =
-                exchange_columns(&combination, hunt->bounds.noisy ? budget : budget / 8);
+                exchange_columns(hunt, &combination, hunt->bounds.noisy ? budget : budget / 8);
         sure = (exactly || !hunt->bounds.noisy) && combine_exactly(&combination);
         settled = !combination.found || adopt(incumbent, selection, combination.cost / COST_UNIT);
         if (!settled)
@@ -285,7 +285,8 @@ void incumbent_weigh(struct incumbent *incumbent, int64_t budget)
     for (int raises = 0; raises < MOST_RAISES && budget > 0; raises++) {
         struct combination combination =
             combination_under(incumbent, incumbent->lowered, budget, rival);
-        exchange_columns(&combination, incumbent->hunt.bounds.noisy ? budget / 64 : 0);
+        exchange_columns(&incumbent->hunt, &combination,
+                         incumbent->hunt.bounds.noisy ? budget / 64 : 0);
         if (!combination.found && !incumbent->hunt.bounds.noisy)
             combine_exactly(&combination);
         if (!combination.found || !raise_weights(incumbent, rival))

@@ -211,6 +211,8 @@ static void examine_job(void *context, uint32_t job, struct tester *tester)
     const struct lattice *lattice = expansion->lattice;
     const struct hunt *hunt = lattice->hunt;
     struct node *node = batch_node(expansion, job);
+    *node =
+        (struct node){.parent = node->parent, .literal = node->literal, .outline = node->outline};
     struct program program;
     lattice_program(lattice, node, &program);
     int64_t budget = (int64_t)ROWS_PER_EXAMPLE * lattice->width * hunt->sample->words * 64;

@@ -26,7 +26,7 @@ struct prover {
     struct arena *arena;
     struct proof proof;
     uint32_t depth, round;
-    bool grew;
+    bool grew, may_ask;
     int64_t steps_left;
 };
 
@@ -74,7 +74,13 @@ static struct rows answer_call(struct prover *prover, const struct literal *lite
         return (struct rows){NULL, ROWS_UNDECIDED};
     if (!symbol->relation)
         return solve(prover, literal->symbol, pattern);
-    struct rows rows = relation_find(symbol->relation, pattern);
+    struct rows rows = {NULL, 0};
+    if (prover->may_ask) {
+        rows = relation_find(symbol->relation, pattern);
+    } else if (!relation_recall(symbol->relation, pattern, &rows)) {
+        prover->proof.unasked = prover->proof.diverged = true;
+        prover->steps_left = 0;
+    }
     if (symbol->negated && rows.count != ROWS_UNDECIDED)
         return (struct rows){pattern, rows.count == 0};
     return rows;
@@ -191,11 +197,12 @@ static struct rows solve(struct prover *prover, uint32_t symbol, const term_id *
 }
 
 struct proof prover_test(struct prover *prover, const struct clause *clauses, uint32_t count,
-                         const term_id *example, uint32_t patience)
+                         const term_id *example, uint32_t patience, bool may_ask)
 {
     struct proof *proof = &prover->proof;
     prover->clauses = clauses;
     prover->clause_count = count;
+    prover->may_ask = may_ask;
     prover->round = 0;
     prover->steps_left = (int64_t)PROVER_STEPS_PER_LEVEL * prover->language->max_depth * patience;
     *proof = (struct proof){0};

@@ -15,6 +15,7 @@ struct proof {
     bool guessed;  /* a call could not be made, so `holds` may be too hopeful */
     bool diverged; /* it ran into the limit on depth or steps, so Prolog may never finish */
     bool cyclic;   /* a goal came up again beneath itself, so Prolog needs tabling */
+    bool unasked;  /* it needed an answer that only Prolog has, so the rest is void */
 };
 
 struct prover;
@@ -22,8 +23,8 @@ struct prover;
 struct prover *prover_create(const struct language *language);
 void prover_destroy(struct prover *prover);
 
-/* `patience` multiplies the limit on steps. */
+/* `patience` multiplies the limit on steps. Without `may_ask`, only remembered answers are used. */
 struct proof prover_test(struct prover *prover, const struct clause *clauses, uint32_t count,
-                         const term_id *example, uint32_t patience);
+                         const term_id *example, uint32_t patience, bool may_ask);
 
 #endif

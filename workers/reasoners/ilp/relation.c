@@ -128,7 +128,7 @@ static struct rows ask_prolog(struct relation *relation, const term_id *pattern)
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(term_id));
     if (!relation->prolog->call(relation->name, relation->arity, pattern, values))
         return (struct rows){NULL, ROWS_UNDECIDED};
-    relation->branches |= values->len > relation->arity;
+    relation->branched |= values->len > relation->arity;
     return (struct rows){arena_copy(relation->arena, values->data, values->len * sizeof(term_id)),
                          values->len / relation->arity};
 }
@@ -149,4 +149,16 @@ struct rows relation_find(struct relation *relation, const term_id *pattern)
     term_id key[BIAS_MAX_ARITY] = {0};
     gather(pattern, columns, key);
     return relation_index_find(relation_index(relation, columns), key);
+}
+
+bool relation_recall(struct relation *relation, const term_id *pattern, struct rows *rows)
+{
+    if (!relation->prolog) {
+        *rows = relation_find(relation, pattern);
+        return true;
+    }
+    uint32_t call = tuples_find(&relation->table, pattern);
+    if (call != TUPLES_ABSENT)
+        *rows = g_array_index(relation->answers, struct rows, call);
+    return call != TUPLES_ABSENT;
 }

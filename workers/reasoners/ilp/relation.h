@@ -1,8 +1,8 @@
 /* A background predicate as a table of ground rows, looked up by any of its columns.
  *
  * A stored relation has all its rows and builds an index for each set of columns on first use; any
- * number of threads may read it. A computed relation asks Prolog and remembers the answers; it
- * serves one thread.
+ * number of threads may read it. A computed relation asks Prolog and remembers the answers;
+ * threads may recall those while none asks.
  */
 #ifndef ILP_RELATION_H
 #define ILP_RELATION_H
@@ -40,7 +40,8 @@ struct relation {
     term_id name;
     GArray *answers; /* struct rows, by call */
     struct arena *arena;
-    bool branches; /* some call has had several answers */
+    bool branched; /* some call has had several answers */
+    bool branches; /* that, as it stood when the current jobs were handed out */
 };
 
 /* Takes over `rows`. */
@@ -64,5 +65,8 @@ static inline struct rows relation_index_find(const struct relation_index *index
 
 /* The rows that agree with `pattern` where it is not TERM_NONE. They never move. */
 struct rows relation_find(struct relation *relation, const term_id *pattern);
+
+/* The same without asking Prolog. Returns false if that would be needed. */
+bool relation_recall(struct relation *relation, const term_id *pattern, struct rows *rows);
 
 #endif

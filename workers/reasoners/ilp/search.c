@@ -2,6 +2,7 @@
 
 #include "workers/reasoners/ilp/conjoin.h"
 #include "workers/reasoners/ilp/incumbent.h"
+#include "workers/reasoners/ilp/offers.h"
 #include "workers/reasoners/ilp/refine.h"
 
 #define FIRST_WIDTH 32
@@ -40,7 +41,8 @@ static void set_least_size(struct search *search, uint32_t unseen)
 
 static void offer_finished(const struct search *search, const struct lattice *lattice)
 {
-    const struct hunt *hunt = search->hunt;
+    struct hunt *hunt = search->hunt;
+    struct offers *offers = offers_open(hunt);
     const struct sample *sample = hunt->sample;
     uint32_t needs =
         language_needs(hunt->language, language_symbol(hunt->language, LANGUAGE_TARGET));
@@ -52,8 +54,9 @@ static void offer_finished(const struct search *search, const struct lattice *la
             bits_count(sample_negatives(sample, node->cover), sample->negative_words);
         if ((program.clause_count > 1 || !(needs & ~node->met)) &&
             bounds_admit(&hunt->bounds, node->cover, program_size(&program), negatives))
-            columns_offer(hunt->pool, &program, node->cover);
+            offers_add(offers, &program, node->cover);
     }
+    offers_close(offers);
 }
 
 static void combine_news(struct search *search)
@@ -143,7 +146,7 @@ static uint32_t count_branching(const struct language *language)
 {
     uint32_t count = 0;
     for (guint i = 0; i < language->relations->len; i++)
-        count += ((const struct relation *)language->relations->pdata[i])->branches;
+        count += ((const struct relation *)language->relations->pdata[i])->branched;
     return count;
 }
 

@@ -73,11 +73,12 @@ bool tester_holds(struct tester *tester, uint32_t example)
     if (tester->joining)
         return join_test(&tester->join, values) ||
                (tester->join.budget < 0 && retry_join(tester, values));
-    tester->exhausted |= stop_due(tester->stop);
+    tester->exhausted |= tester->unasked || stop_due(tester->stop);
     if (tester->exhausted)
         return false;
-    struct proof proof =
-        prover_test(tester->prover, tester->clauses, tester->clause_count, values, 1);
+    struct proof proof = prover_test(tester->prover, tester->clauses, tester->clause_count, values,
+                                     1, !tester->offline);
+    tester->exhausted |= tester->unasked = proof.unasked;
     bool negative = example >= task->positive_count;
     bool doubtful = proof.guessed || (proof.diverged && (negative || proof.holds));
     tester->doubtful |= doubtful;

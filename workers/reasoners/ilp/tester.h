@@ -23,6 +23,8 @@ struct tester {
     uint32_t *verdicts, stamp; /* by bit: twice the stamp of the candidate, plus 1 if it held */
     bool doubtful;             /* Prolog might not give the answers that were found */
     bool exhausted;            /* the budget or the time ran out: the answers are void */
+    bool offline;              /* it may not ask Prolog */
+    bool unasked;              /* and needed to, so all answers since are void */
 };
 
 struct tester *tester_create(const struct language *language, struct sample *sample,

@@ -24,6 +24,9 @@ void weights_destroy(struct weights *weights)
 void weights_update(struct weights *weights)
 {
     weights->total = 0;
+    weights->uniform = weights->sample->positive_count > 0;
+    for (uint32_t bit = 1; bit < weights->sample->positive_count; bit++)
+        weights->uniform &= weights->of[bit] == weights->of[0];
     for (uint32_t byte = 0; byte < weights->sample->positive_words * 8; byte++) {
         uint32_t *sums = weights->sums[byte];
         sums[0] = 0;

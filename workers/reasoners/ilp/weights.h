@@ -11,6 +11,7 @@ struct weights {
     uint32_t *of;          /* by bit */
     uint32_t (*sums)[256]; /* for each byte of a cover, by its value */
     uint64_t total;
+    bool uniform; /* all are of[0] */
 };
 
 struct weights *weights_create(const struct sample *sample, uint32_t each);
@@ -38,6 +39,9 @@ static inline uint64_t weights_sum(const struct weights *weights, const uint64_t
 static inline uint64_t weights_outside(const struct weights *weights, const uint64_t *cover,
                                        const uint64_t *excluded)
 {
+    if (weights->uniform)
+        return (uint64_t)weights->of[0] *
+               bits_count_outside(cover, excluded, weights->sample->positive_words);
     uint64_t sum = 0;
     for (uint32_t i = 0; i < weights->sample->positive_words; i++)
         sum += weights_in_word(weights, i, cover[i] & ~excluded[i]);
