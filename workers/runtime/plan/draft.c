@@ -42,8 +42,12 @@ bool draft_is_new(const struct draft *draft, const void *subject)
 
 struct folds folds_create(struct source *source)
 {
-    return (struct folds){json_array(), json_pack("{sO s[]}", "study", source->settings, "folds"),
-                          g_array_new(FALSE, FALSE, sizeof(uint32_t)), source, 0};
+    return (struct folds){json_array(),
+                          json_pack("{sO s[]}", "study", source->settings, "folds"),
+                          g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                          source,
+                          0,
+                          0};
 }
 
 void folds_clear(struct folds *folds)
@@ -73,6 +77,8 @@ bool folds_add(struct folds *folds, const struct observer *observer, int fold,
     json_array_append_new(json_object_get(folds->inputs, "folds"),
                           json_pack("{sO* sO sO*}", "train", train ? train->packed : NULL, "test",
                                     test->packed, "shards", shards));
+    if (train && folds->images == 0)
+        folds->train_images = train->set->count;
     folds->images += test->set->count + (train ? train->set->count : 0);
     return true;
 }

@@ -11,6 +11,7 @@ struct planner {
     json_t *swept;
     struct choices *choices;
     GHashTable *observers; /* by a text of all that they depend on */
+    GHashTable *lessons;   /* the struct folds of reason tasks, likewise */
     GHashTable *reported;  /* texts that stand for the scores and transfers planned so far */
     json_t *explained; /* what is known of the data of explain tasks, by a hash of their inputs */
 };
@@ -32,6 +33,7 @@ struct folds {
     GArray *parents;
     struct source *source;
     size_t images;
+    size_t train_images; /* of the first fold */
 };
 
 /* draft.c */

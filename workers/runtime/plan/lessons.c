@@ -6,10 +6,9 @@
 #include "workers/runtime/plan/cost.h"
 #include "workers/runtime/plan/draft.h"
 
-static bool plan_examples(const struct draft *draft, struct folds *folds, GError **error)
+static bool plan_examples(const struct draft *draft, int size, struct folds *folds, GError **error)
 {
     const json_t *named = json_object_get(draft->point, "rules");
-    int size = tree_int(json_object_get(draft->point, SECTION_STUDY), "train_size");
     const struct rule *rule = source_rule(draft->source, tree_text(named, "text"), error);
     for (int fold = 0; fold < study_folds(draft->source->study); fold++) {
         const struct sample *train =
@@ -19,13 +18,30 @@ static bool plan_examples(const struct draft *draft, struct folds *folds, GError
             g_prefix_error(error, "rule '%s': ", tree_text(named, "name"));
             return draft_blame(draft, draft->point, "rules");
         }
-        if (fold == 0)
-            json_object_set_new(draft->cells, "train_size",
-                                json_integer(size ? size : (json_int_t)train->set->count));
         if (!folds_add(folds, draft->observer, fold, train, test, error))
             return draft_blame(draft, draft->point, "predictions");
     }
     return true;
+}
+
+/* All reasoners and settings share their examples, so those are planned once. The planner owns the
+ * result. */
+static const struct folds *examples_of(const struct draft *draft, int size, GError **error)
+{
+    g_autofree char *name = g_strdup_printf(
+        "%p %p %d %d %s", (void *)draft->source, (const void *)draft->observer, draft->seed, size,
+        tree_text(json_object_get(draft->point, "rules"), "text"));
+    struct folds *known = g_hash_table_lookup(draft->planner->lessons, name);
+    if (known)
+        return known;
+    struct folds folds = folds_create(draft->source);
+    if (!plan_examples(draft, size, &folds, error)) {
+        folds_clear(&folds);
+        return NULL;
+    }
+    known = g_memdup2(&folds, sizeof folds);
+    g_hash_table_insert(draft->planner->lessons, g_steal_pointer(&name), known);
+    return known;
 }
 
 bool draft_reason(const struct draft *draft, GError **error)
@@ -41,9 +57,12 @@ bool draft_reason(const struct draft *draft, GError **error)
     json_object_set(draft->cells, "reasoner", json_object_get(point, "reasoners"));
     json_object_set(draft->cells, "facts", json_object_get(point, "facts"));
     draft_add_swept_cells(draft, SECTION_STUDY, json_object_get(point, SECTION_STUDY));
-    g_auto(Folds) folds = folds_create(draft->source);
-    if (!plan_examples(draft, &folds, error))
+    int size = tree_int(json_object_get(point, SECTION_STUDY), "train_size");
+    const struct folds *folds = examples_of(draft, size, error);
+    if (!folds)
         return false;
+    json_object_set_new(draft->cells, "train_size",
+                        json_integer(size ? size : (json_int_t)folds->train_images));
     draft_add_swept_cells(draft, SECTION_REASONING, settings);
 
     json_t *files =
@@ -61,7 +80,7 @@ bool draft_reason(const struct draft *draft, GError **error)
                  (struct task){.kind = "reason",
                                .label = label,
                                .spec = spec,
-                               .cost = cost_of_reasoning(folds.images)},
-                 &folds);
+                               .cost = cost_of_reasoning(folds->images)},
+                 folds);
     return true;
 }

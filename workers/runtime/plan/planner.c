@@ -39,6 +39,12 @@ static void free_observer(void *observer)
     observer_destroy(observer);
 }
 
+static void free_folds(void *folds)
+{
+    folds_clear(folds);
+    g_free(folds);
+}
+
 struct planner *planner_create(struct graph *graph, json_t *swept, bool runs_here)
 {
     struct planner *planner = g_new(struct planner, 1);
@@ -47,6 +53,7 @@ struct planner *planner_create(struct graph *graph, json_t *swept, bool runs_her
                          json_incref(swept),
                          choices_create(runs_here),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_observer),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_folds),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          json_object()};
     return planner;
@@ -57,6 +64,7 @@ void planner_destroy(struct planner *planner)
     if (!planner)
         return;
     g_hash_table_unref(planner->observers);
+    g_hash_table_unref(planner->lessons);
     g_hash_table_unref(planner->reported);
     choices_destroy(planner->choices);
     json_decref(planner->swept);
