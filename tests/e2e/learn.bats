@@ -167,6 +167,17 @@ endless() {
     done
 }
 
+@test "threads change nothing with Prolog or with noise" {
+    need_data ilp/popper.csv
+    need_program swipl
+    for call in synthesis-contains synthesis-droplast 'noisy-alzheimer_toxic --noisy'; do
+        read -ra words <<<"$call"
+        groundwork learn "$GROUNDWORK_DATA/ilp/${words[0]}" "${words[@]:1}" -q --threads 1 >learned.pl
+        says '% Proved optimal'
+        groundwork learn "$GROUNDWORK_DATA/ilp/${words[0]}" "${words[@]:1}" -q --threads 4 | cmp - learned.pl
+    done
+}
+
 @test "the reasoners for scenes obey the time-out and refuse bounds that are not theirs" {
     need_data ilp/trains4
     run -0 groundwork learn "$GROUNDWORK_DATA/ilp/trains4" --extended --timeout 0.001
