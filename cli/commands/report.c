@@ -6,7 +6,7 @@
 #include "cli/reporting.h"
 
 static char *out, *export_folder, *target_text;
-static gboolean png;
+static gboolean png, without_images;
 
 static const GOptionEntry options[] = {
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
@@ -15,6 +15,8 @@ static const GOptionEntry options[] = {
     {"export", 0, 0, G_OPTION_ARG_FILENAME, &export_folder,
      "Also write each table as CSV, Markdown and LaTeX, and each figure as SVG and PDF", "DIR"},
     {"png", 0, 0, G_OPTION_ARG_NONE, &png, "Export each figure as PNG too", NULL},
+    {"no-images", 0, 0, G_OPTION_ARG_NONE, &without_images,
+     "Leave out the gallery, which holds copies of some of your images", NULL},
     {"f1", 0, 0, G_OPTION_ARG_STRING, &target_text,
      "The score for which the page says how few labels reach it (default 0.9)", "SCORE"},
     {0},
@@ -31,8 +33,11 @@ static char *page_path(char **folders)
 static bool run(char **operands, GError **error)
 {
     g_autofree char *path = page_path(operands);
-    struct report_request request = {
-        .path = path, .export_folder = export_folder, .png = png, .target = REPORT_USUAL_TARGET};
+    struct report_request request = {.path = path,
+                                     .export_folder = export_folder,
+                                     .png = png,
+                                     .without_images = without_images,
+                                     .target = REPORT_USUAL_TARGET};
     struct report_counts counts;
     if (png && !export_folder)
         return error_input(error, "--png needs --export DIR");

@@ -24,7 +24,9 @@ static const struct {
     {"Rules", "What the reasoners learned, the commonest first.", 900 * KILOBYTES, section_rules},
     {"Explanations", "Chains of concepts behind each diagnosis, and what correcting them gains.",
      500 * KILOBYTES, section_explanations},
-    {"Gallery", "Held-out images with what the model saw in them, the worst failures first.",
+    {"Gallery",
+     "Held-out images and their slots, the worst failures first. A wrong value is struck out, "
+     "and the true one follows.",
      1000 * KILOBYTES, section_gallery},
     {"Errors",
      "Which values are taken for which, and whether a probability can be trusted. Counts are "
@@ -77,7 +79,8 @@ bool report_write(const struct report_request *request, struct report_counts *co
         return false;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct export export = {request->export_folder, request->png, names, 0, 0, NULL};
-    struct material material = {request->runs, request->explanations, merged, request->target};
+    struct material material = {request->runs, request->explanations, merged, request->target,
+                                !request->without_images};
     g_autoptr(GString) html = compose(&material, &export);
     merged_destroy(merged);
     if (counts)

@@ -13,6 +13,7 @@ struct report_request {
     const char *path;              /* of the page */
     const char *export_folder;     /* or NULL */
     bool png;                      /* whether figures are exported as PNG too */
+    bool without_images;           /* leaves out the gallery, whose pictures may be private */
     double target;                 /* the score that "how few labels" asks about */
 };
 

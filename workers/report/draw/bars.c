@@ -5,12 +5,12 @@
 #include "workers/report/draw/axis.h"
 #include "workers/report/draw/style.h"
 
-enum { BAR_PITCH = 14, BAR_HEIGHT = 9, NAME_ROOM = 80, VALUE_ROOM = 30 };
+enum { BAR_PITCH = 15, BAR_HEIGHT = 10, NAME_ROOM = 80, VALUE_ROOM = 30 };
 
-struct drawing *bars_draw(const struct bar *bars, size_t count, const char *label,
+struct drawing *bars_draw(const struct bar *bars, size_t count, int decimals, const char *label,
                           struct drawing *figure)
 {
-    double low = 0, high = 0.005, names = 0;
+    double low = 0, high = 5 * pow(10, -decimals), names = 0;
     for (size_t i = 0; i < count; i++) {
         low = fmin(low, bars[i].value);
         high = fmax(high, bars[i].value);
@@ -21,8 +21,8 @@ struct drawing *bars_draw(const struct bar *bars, size_t count, const char *labe
     axis.end = figure->width - VALUE_ROOM;
     double zero = axis_place(&axis, 0);
     for (size_t i = 0; i < count; i++, figure->height += BAR_PITCH) {
-        double x = axis_place(&axis, bars[i].value), baseline = figure->height + BAR_HEIGHT - 2;
-        g_autofree char *value = g_strdup_printf("%+.3f", bars[i].value);
+        double x = axis_place(&axis, bars[i].value), baseline = figure->height + BAR_HEIGHT - 2.5;
+        g_autofree char *value = g_strdup_printf("%.*f", decimals, bars[i].value);
         drawing_path(figure, (struct paint){.fill = style_colour(i == 0 ? 0 : 5)});
         drawing_box(figure, (struct box){fmin(x, zero), figure->height, fabs(x - zero), BAR_HEIGHT},
                     0);

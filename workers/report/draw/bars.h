@@ -10,7 +10,7 @@ struct bar {
 };
 
 /* Draws below what the figure has so far, and returns the figure. The first bar stands out. */
-struct drawing *bars_draw(const struct bar *bars, size_t count, const char *label,
+struct drawing *bars_draw(const struct bar *bars, size_t count, int decimals, const char *label,
                           struct drawing *figure);
 
 #endif

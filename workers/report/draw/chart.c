@@ -8,7 +8,7 @@
 enum { PLOT_HEIGHT = 112, INSET = 12 };
 
 static const double least_fraction_range = 0.02; /* so that noise does not fill the figure */
-static const double dodge = 2.2;                 /* between the series' markers at one tick */
+static const double dodge = 3.0;                 /* between the series' markers at one tick */
 
 struct plot {
     const struct chart *chart;
@@ -133,6 +133,7 @@ static void draw_stretches(const struct plot *plot, guint series, bool band)
 {
     guint count = ((GArray *)plot->chart->series->pdata[series])->len;
     uint32_t colour = style_colour(series);
+    double opacity = plot->chart->series->len > 3 ? 0.09 : 0.14;
     for (guint from = 0, to; from < count; from = to + 1) {
         for (to = from; to < count && !isnan(place(plot, series, to, 0).y);)
             to++;
@@ -140,7 +141,7 @@ static void draw_stretches(const struct plot *plot, guint series, bool band)
             continue;
         drawing_path(plot->drawing, !band ? style_line(series, plot->chart->dense)
                                     : to - from > 1
-                                        ? (struct paint){.fill = style_translucent(colour, 0.14)}
+                                        ? (struct paint){.fill = style_translucent(colour, opacity)}
                                         : (struct paint){0, style_translucent(colour, 0.6), 1, 0});
         trace(plot, series, from, to - 1, band, true);
         if (band)

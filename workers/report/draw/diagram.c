@@ -10,7 +10,7 @@
 #define STATEMENT "^ *(\\w+)(?: -> (\\w+))?(?: \\[label=" QUOTED "(.*)\\])?;$"
 
 enum { NODE_HEIGHT = 21, NODE_PADDING = 4, NODE_GAP = 5, LEVEL_PITCH = 40, ROW_PITCH = 25 };
-enum { NET_NODE_ROOM = 92, NET_PITCH = 36, EDGE_ROOM = 34 };
+enum { NET_NODE_ROOM = 92, NET_PITCH = 42, EDGE_ROOM = 34 };
 
 struct node {
     char *name, *title, *detail;
@@ -161,47 +161,69 @@ static bool draw_tree_in_levels(const struct diagram *diagram)
     return true;
 }
 
-/* As an outline: a line for each node, indented by its depth. Returns the next line's top. */
-static double draw_outline(const struct diagram *diagram, struct node *node, double stem, double y)
+/* As an outline: a line for each node, indented by its depth, with the branch that leads to it in
+ * front. `left` is where the line starts. Returns the next line's top. */
+static double draw_outline(const struct diagram *diagram, struct node *node, double left, double y)
 {
     struct drawing *figure = diagram->figure;
-    double indent = stem < figure->width / 2 ? 9 : 2;
+    double inner = left + (left < figure->width / 2.5 ? 11 : 7);
     node->placed = true;
     node->box.y = y;
-    size_node(node, figure->width - STYLE_MARGIN - node->box.x);
+    size_node(node, fmax(figure->width - STYLE_MARGIN - node->box.x, 20));
     y += ROW_PITCH;
     for (guint i = 0; i < diagram->edges->len; i++) {
         const struct edge *edge = edge_at(diagram, i);
         if (edge->from != node || edge->to->placed)
             continue;
         double middle = y + NODE_HEIGHT / 2.0;
-        edge->to->box.x = stem + indent + EDGE_ROOM - 4;
+        double width = fmin(drawing_text_width(STYLE_TEXT(), edge->label), EDGE_ROOM);
+        edge->to->box.x = inner + width + 4;
         drawing_path(figure, (struct paint){0, STYLE_RULE, 0.8, 0});
-        drawing_segment(figure, node->box.x + 3, node->box.y + NODE_HEIGHT, stem, y);
-        drawing_line(figure, stem, middle + 3);
-        drawing_line(figure, edge->to->box.x, middle + 3);
-        drawing_fit_text(figure, stem + 3, middle + 0.5, STYLE_TEXT(), EDGE_ROOM - 6 + indent,
-                         edge->label);
-        y = draw_outline(diagram, edge->to, stem + 2 * indent, y);
+        drawing_segment(figure, left + 3, node->box.y + NODE_HEIGHT - 4, left + 3, middle);
+        drawing_line(figure, inner - 2, middle);
+        drawing_fit_text(figure, inner, middle + 2.6, STYLE_TEXT(), EDGE_ROOM, edge->label);
+        y = draw_outline(diagram, edge->to, inner, y);
     }
     return y;
 }
 
-/* Where an edge meets a node of a net, and the direction in which it leaves: towards the middle. */
+/* The direction in which edges leave a node of a net: towards the middle. */
+static struct spot facing_of(const struct diagram *diagram, const struct node *node)
+{
+    double offset = middle_of(node) - diagram->figure->width / 2;
+    return fabs(offset) > 1 ? (struct spot){offset < 0 ? 1 : -1, 0}
+                            : (struct spot){0, node == diagram->nodes->pdata[0] ? 1 : -1};
+}
+
+/* Orders a node's neighbours along its side, so that their edges do not cross there. */
+static double bearing_of(const struct diagram *diagram, const struct node *node,
+                         const struct node *other)
+{
+    struct spot facing = facing_of(diagram, node);
+    double x = middle_of(other) - middle_of(node), y = other->box.y - node->box.y;
+    return facing.y != 0 ? atan2(x, y * facing.y)
+                         : atan2(y, fmax(x * facing.x, fabs(y) * y * y / 1e6));
+}
+
+/* Each edge has its own place on a node's side. */
 static struct spot port_of(const struct diagram *diagram, const struct node *node,
                            const struct node *other, struct spot *outwards)
 {
-    struct box box = node->box;
-    double lean = CLAMP((other->box.y - box.y) / 16, -7, 7);
-    if (node == diagram->nodes->pdata[0]) {
-        *outwards = (struct spot){0, 1};
-        double spread = box.width / 3 / fmax((other->box.y - box.y) / NET_PITCH, 1);
-        return (struct spot){middle_of(node) + copysign(spread, middle_of(other) - middle_of(node)),
-                             box.y + box.height};
+    double before = 0, all = 0;
+    for (guint i = 0; i < diagram->edges->len; i++) {
+        const struct edge *edge = edge_at(diagram, i);
+        const struct node *far = edge->from == node ? edge->to
+                                 : edge->to == node ? edge->from
+                                                    : NULL;
+        all += far != NULL;
+        before += far && bearing_of(diagram, node, far) < bearing_of(diagram, node, other);
     }
-    bool left = middle_of(node) < diagram->figure->width / 2;
-    *outwards = (struct spot){left ? 1 : -1, 0};
-    return (struct spot){box.x + left * box.width, box.y + box.height / 2 + lean};
+    struct box box = node->box;
+    double along = (before + 0.5) / all - 0.5;
+    *outwards = facing_of(diagram, node);
+    return (struct spot){
+        middle_of(node) + (outwards->x != 0 ? outwards->x * box.width / 2 : along * 36),
+        box.y + box.height * (0.5 + (outwards->y != 0 ? outwards->y / 2 : 0.9 * along))};
 }
 
 static void draw_arrow(const struct diagram *diagram, const struct edge *edge)
@@ -220,18 +242,19 @@ static void draw_arrow(const struct diagram *diagram, const struct edge *edge)
     drawing_close(diagram->figure);
 }
 
-/* The label is on top and the others in two columns. Arrows run between those, so none crosses a
- * node. */
+/* The label is on top, the others in two columns and an odd one below. Arrows run between those, so
+ * none crosses a node. */
 static void draw_net(const struct diagram *diagram)
 {
     double middle = diagram->figure->width / 2, gutter = middle - STYLE_MARGIN - NET_NODE_ROOM;
     for (guint i = 0; i < diagram->nodes->len; i++) {
         struct node *node = diagram->nodes->pdata[i];
         guint row = (i + 1) / 2;
-        size_node(node, NET_NODE_ROOM);
+        bool central = i == 0 || (i % 2 && i + 1 == diagram->nodes->len);
+        size_node(node, central ? 2 * NET_NODE_ROOM : NET_NODE_ROOM);
         node->box.width = fmax(node->box.width, 44);
         node->box.y = diagram->figure->height + row * NET_PITCH;
-        node->box.x = i == 0  ? middle - node->box.width / 2
+        node->box.x = central ? middle - node->box.width / 2
                       : i % 2 ? middle - gutter - node->box.width
                               : middle + gutter;
     }
@@ -258,7 +281,7 @@ bool diagram_draw(const char *dot, struct drawing *figure)
         draw_net(&diagram);
     } else if (!draw_tree_in_levels(&diagram)) {
         root->box.x = STYLE_MARGIN;
-        draw_outline(&diagram, root, STYLE_MARGIN + 3, figure->height);
+        draw_outline(&diagram, root, STYLE_MARGIN + 2, figure->height);
     }
     for (guint i = 0; i < nodes->len; i++)
         draw_node(figure, nodes->pdata[i]);

@@ -1,7 +1,9 @@
 #include "workers/report/draw/scatter.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/words.h"
 #include "workers/report/draw/style.h"
 
 /* Dots are laid down in rounds, so that no category covers the others. */
@@ -13,7 +15,25 @@ struct map {
     size_t count;
     struct spot *spots;
     int *groups; /* a category or a shade; -1 if unknown */
+    const char *const *names;
+    bool names_colours;
 };
+
+/* Values that are themselves colours get the palette's nearest. Returns 0 for any other name. */
+static uint32_t colour_named(const char *name)
+{
+    static const char *const names[] = {"blue", "red",   "green", "purple", "yellow",
+                                        "cyan", "brown", "gray",  NULL};
+    int index = words_find(names, name);
+    return index < 0                            ? 0
+           : strcmp(names[index], "brown") == 0 ? 0xff5c3a14
+                                                : style_colour((size_t)index);
+}
+
+static uint32_t colour_of(const struct map *map, int group)
+{
+    return map->names_colours ? colour_named(map->names[group]) : style_colour((size_t)group);
+}
 
 static void place_dots(struct map *map, const struct dot *dots)
 {
@@ -110,7 +130,7 @@ static void name_group(const struct map *map, int group, const char *name, GArra
         return;
     g_array_append_val(taken, best);
     drawing_path(map->figure, (struct paint){style_translucent(STYLE_PAPER, 0.85),
-                                             style_colour((size_t)group), 0.6, 0});
+                                             colour_of(map, group), 0.6, 0});
     drawing_box(map->figure, best, 2);
     drawing_fit_text(map->figure, best.x + width / 2, best.y + 7.5,
                      STYLE_TEXT(.anchor = FONT_MIDDLE), 70, name);
@@ -121,13 +141,16 @@ struct drawing *scatter_draw(const struct dot *dots, size_t count, const char *c
 {
     g_autofree struct spot *spots = g_new(struct spot, count);
     g_autofree int *groups = g_new(int, count);
-    struct map map = {figure, .count = count, .spots = spots, .groups = groups};
+    struct map map = {figure,           .count = count, .spots = spots,
+                      .groups = groups, .names = names, .names_colours = true};
+    for (size_t i = 0; i < name_count; i++)
+        map.names_colours &= colour_named(names[i]) != 0;
     for (size_t i = 0; i < count; i++)
         groups[i] =
             dots[i].value >= 0 && dots[i].value < (double)name_count ? (int)dots[i].value : -1;
     if (name_count == 0)
         shade_numbers(&map, dots);
-    else if (name_count <= STYLE_SERIES)
+    else if (name_count <= STYLE_SERIES && !map.names_colours)
         style_legend(figure, names, name_count, STYLE_KEY_SWATCH);
     map.frame =
         (struct box){STYLE_MARGIN, figure->height, figure->width - 2 * STYLE_MARGIN, MAP_HEIGHT};
@@ -138,8 +161,7 @@ struct drawing *scatter_draw(const struct dot *dots, size_t count, const char *c
     for (size_t round = 0; round < ROUNDS; round++) {
         draw_group(&map, -1, round, STYLE_FAINT);
         for (int group = 0; group < (name_count ? (int)name_count : SHADES); group++)
-            draw_group(&map, group, round,
-                       name_count ? style_colour((size_t)group) : shade_of(group));
+            draw_group(&map, group, round, name_count ? colour_of(&map, group) : shade_of(group));
     }
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(struct box));
     for (size_t group = 0; group < name_count && taken->len < MOST_NAMES; group++)

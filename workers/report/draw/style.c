@@ -68,7 +68,7 @@ struct drawing *style_figure(double width, const char *title, const char *subtit
     if (*subtitle)
         drawing->height += drawing_wrap_text(drawing, STYLE_MARGIN, drawing->height + 7.5,
                                              STYLE_SMALL(), room, 3, subtitle);
-    drawing->height += 4;
+    drawing->height += 5;
     return drawing;
 }
 

@@ -63,8 +63,13 @@ void sheet_add_label_headings(struct sheet *sheet, const GPtrArray *records, uin
 
 void sheet_add_labels(struct sheet *sheet, const struct record *record, uint64_t columns)
 {
-    for (; columns; columns &= columns - 1)
-        sheet_add_text(sheet, record_text(record, __builtin_ctzll(columns)));
+    for (; columns; columns &= columns - 1) {
+        int column = __builtin_ctzll(columns);
+        const char *text = record_text(record, column);
+        sheet_add_text(sheet, record_is_stand_in(record, column)
+                                  ? sheet_format(sheet, "%s" STAND_IN_MARK, text)
+                                  : text);
+    }
 }
 
 void sheet_add_note(struct sheet *sheet, const char *note)

@@ -86,6 +86,13 @@ GPtrArray *records_metrics(const GPtrArray *records, const char *prefix)
     return names;
 }
 
+bool record_is_stand_in(const struct record *record, enum column column)
+{
+    const struct cell *cell = column <= COLUMN_TARGET ? record->cells[column] : NULL;
+    return cell && g_str_has_prefix(tree_text(run_data(record->outcome->run, cell->text), "layout"),
+                                    "rendered");
+}
+
 const char *record_text(const struct record *record, enum column column)
 {
     if (record->cells[column])
@@ -115,16 +122,7 @@ char *record_describe(const struct record *record, uint64_t columns)
         else
             g_string_append_printf(text, "%s %s", column == COLUMN_TARGET ? "to" : cell->column,
                                    cell->text);
+        g_string_append(text, record_is_stand_in(record, column) ? STAND_IN_MARK : "");
     }
     return g_string_free(text, FALSE);
-}
-
-bool record_is_stand_in(const struct record *record)
-{
-    for (enum column column = COLUMN_DATASET; column <= COLUMN_TARGET; column++) {
-        const json_t *data = run_data(record->outcome->run, record_text(record, column));
-        if (g_str_has_prefix(tree_text(data, "layout"), "rendered"))
-            return true;
-    }
-    return false;
 }

@@ -69,7 +69,9 @@ const char *record_text(const struct record *record, enum column column);
 /* Such as "slotvae, 1% labels, slots 8", for the caller to free. */
 char *record_describe(const struct record *record, uint64_t columns);
 
-/* Whether the record's images imitate a published data set. */
-bool record_is_stand_in(const struct record *record);
+#define STAND_IN_MARK " (stand-in)"
+
+/* Whether that column names rendered images that imitate a published data set. */
+bool record_is_stand_in(const struct record *record, enum column column);
 
 #endif

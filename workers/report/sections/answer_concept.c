@@ -78,7 +78,7 @@ static struct drawing *draw(const GArray *costs, const GPtrArray *records)
     g_autofree char *subtitle =
         g_strdup_printf("%sean over rules and settings; %s",
                         count < costs->len ? "The costliest only. M" : "M", context);
-    return bars_draw(bars, count, "F1 gained with true values",
+    return bars_draw(bars, count, 3, "F1 gained with true values",
                      style_figure(DRAWING_COLUMN, "F1 lost to each concept", subtitle));
 }
 

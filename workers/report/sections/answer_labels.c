@@ -61,6 +61,7 @@ static const struct rung *first_reaching(const GArray *ladder, double threshold,
 static void add_thresholds(const struct question *question, const GArray *ladder, double best)
 {
     struct sheet *sheet = question->sheet;
+    int decimals = 3;
     for (int i = 0; i < question->threshold_count; i++) {
         bool partial = false;
         const struct rung *rung = first_reaching(ladder, question->thresholds[i], &partial);
@@ -74,10 +75,12 @@ static void add_thresholds(const struct question *question, const GArray *ladder
                                      : !rung                                       ? TONE_FAINT
                                      : question->thresholds[i] == question->target ? TONE_STRONG
                                                                                    : TONE_PLAIN});
+        if (!rung && best > question->thresholds[i] - 0.0005) /* it would be rounded up to it */
+            decimals = 5;
         if (partial && !isnan(best))
             sheet_add_note(sheet, "† Some results up to that level are missing.");
     }
-    sheet_add_text(sheet, isnan(best) ? "" : sheet_format(sheet, "%.3f", best));
+    sheet_add_text(sheet, isnan(best) ? "" : sheet_format(sheet, "%.*f", decimals, best));
 }
 
 /* A subject is a rule or a concept. It needs the fewest labels with which any setting reaches the
@@ -127,7 +130,9 @@ static void start_table(struct question *question, const GPtrArray *records, boo
     }
     struct sheet *sheet = question->sheet = tables_start(
         "Labels needed",
-        of_rules ? "The lowest level tried at which the best reasoner's mean F1 reaches each mark."
+        of_rules ? "The lowest level tried at which the best reasoner's mean F1 reaches each mark. "
+                   "A level counts the images whose concepts are labelled, and not the reasoner's "
+                   "examples."
                  : "The lowest level tried at which the mean accuracy reaches each mark.",
         records, COLUMNS_OF_SETTING & ~SWEPT_WITHIN, &question->labels);
     if (!of_rules) {
@@ -150,7 +155,8 @@ static void conclude(const struct question *question, const char *noun, struct a
         g_string_printf(sentence, "No %s reaches it.", noun);
     } else {
         g_autofree char *amount = needed->labelled > 0
-                                      ? g_strdup_printf("%.0f images", needed->labelled)
+                                      ? g_strdup_printf("%.0f labelled image%s", needed->labelled,
+                                                        needed->labelled > 1 ? "s" : "")
                                       : g_strdup_printf("%s of the images", needed->text);
         answer->verdict = g_steal_pointer(&amount);
         g_string_printf(sentence, "The level %s is enough for ", needed->text);

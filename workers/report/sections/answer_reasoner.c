@@ -12,6 +12,20 @@ struct standings {
     bool partial;
 };
 
+static const char *name_tied(struct sheet *sheet, const struct contest *contest)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint tied = 0;
+    for (guint i = 0; i < contest->entrants->len; i++) {
+        const GPtrArray *entrant = contest->entrants->pdata[i];
+        if (contest->best_score.mean - estimate_of(entrant, "f1", NULL).mean < least_lead)
+            g_string_append_printf(names, "%s%s", tied++ ? " = " : "",
+                                   record_text(records_first(entrant), COLUMN_REASONER));
+    }
+    return tied > 2 && tied == contest->entrants->len ? "all"
+                                                      : sheet_format(sheet, "%s", names->str);
+}
+
 static struct entry judge(struct sheet *sheet, const GPtrArray *records,
                           struct standings *standings)
 {
@@ -29,8 +43,8 @@ static struct entry judge(struct sheet *sheet, const GPtrArray *records,
     if (!contest.complete)
         sheet_add_note(sheet, "† Some results of that comparison are missing.");
     if (lead < least_lead)
-        return (struct entry){sheet_format(sheet, "tie%s", mark),
-                              sheet_format(sheet, "at %.3f", contest.best_score.mean),
+        return (struct entry){sheet_format(sheet, "%s%s", name_tied(sheet, &contest), mark),
+                              sheet_format(sheet, "tied at %.3f", contest.best_score.mean),
                               .tone = doubt};
     if (contest.best_score.count < 2 || contest.second_score.count < 2) {
         standings->unrepeated++;

@@ -38,12 +38,10 @@ static void write_card(struct page *page, const struct answer *answer)
 
 static void write_details(struct page *page, struct answer *answer)
 {
-    page_open(page, "beside", NULL);
     if (answer->sheet)
         page_sheet(page, answer->sheet);
     if (answer->figure)
         page_figure(page, "F1 lost to each concept", answer->figure, NULL);
-    page_close(page);
     g_free(answer->verdict);
     g_free(answer->sentence);
 }
@@ -64,6 +62,8 @@ void section_answers(struct page *page, const struct material *material)
         if (answers[i].question)
             write_card(page, &answers[i]);
     page_close(page);
+    page_open(page, "beside", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)
         write_details(page, &answers[i]);
+    page_close(page);
 }

@@ -7,7 +7,7 @@
 #include "workers/report/draw/style.h"
 #include "workers/report/sections/tables.h"
 
-enum { LEGIBLE_SERIES = 6 };
+enum { LEGIBLE_SERIES = 6, ROOMY_TICKS = 3 };
 
 /* COLUMN_COUNT if nothing suitable varies. */
 static enum column x_column_of(const GPtrArray *records)
@@ -63,7 +63,11 @@ static struct scale start_chart(struct chart *chart, const GPtrArray *records, e
     chart->fraction = true;
     for (guint i = 0; i < ticks->len; i++) {
         const struct record *record = records_first(ticks->pdata[i]);
-        axis_add_tick(chart->ticks, x_of(scale, record), record_text(record, column));
+        const struct cell *cell = record->cells[column];
+        g_autofree char *both = scale.counted && cell->number <= 1 && ticks->len <= ROOMY_TICKS
+                                    ? g_strdup_printf("%s (%.0f)", cell->text, cell->labelled)
+                                    : NULL;
+        axis_add_tick(chart->ticks, x_of(scale, record), both ? both : record_text(record, column));
     }
     return scale;
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "workers/report/draw/bars.h"
 #include "workers/report/draw/chart.h"
 #include "workers/report/draw/matrix.h"
 #include "workers/report/draw/style.h"
@@ -42,11 +43,28 @@ static json_t *add_seeds(const GPtrArray *seeds, int *count)
     return sum;
 }
 
+/* Nobody counts the objects that are rightly not seen, so this would be half a matrix. */
+static void write_presence(struct page *page, const json_t *table, const char *subtitle)
+{
+    struct bar bars[] = {{"found", number_at(table, 1, 1)},
+                         {"missed", number_at(table, 1, 0)},
+                         {"invented", number_at(table, 0, 1)}};
+    g_autofree char *name = g_strconcat("Finding objects: ", subtitle, NULL);
+    page_figure(page, name,
+                bars_draw(bars, G_N_ELEMENTS(bars), 0, "objects",
+                          style_figure(DRAWING_COLUMN, "Finding objects", subtitle)),
+                NULL);
+}
+
 static void write_confusion(struct page *page, const json_t *concept, const char *subtitle)
 {
     const json_t *table = json_object_get(concept, "confusion");
     g_autoptr(GPtrArray) names = diagnostics_names(json_object_get(concept, "values"));
     size_t rows = names->len;
+    if (table && strcmp(tree_text(concept, "scope"), "presence") == 0) {
+        write_presence(page, table, subtitle);
+        return;
+    }
     if (rows == 0 || rows > MOST_VALUES || !table) {
         page_printf(page, "<p class=notice>%s has too many values for a confusion matrix.</p>",
                     tree_text(concept, "name"));

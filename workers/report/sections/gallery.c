@@ -19,14 +19,29 @@ static bool is_wrong(const json_t *object)
     return strcmp(tree_text(object, "state"), "right") != 0;
 }
 
-static void write_pins(struct page *page, const json_t *objects)
+/* A number in the colour of the object's slot. `place` is further style. */
+static void write_pin(struct page *page, const json_t *object, size_t number, const char *place)
+{
+    const char *colour = tree_text(object, "colour");
+    page_printf(page, "<span class=pin style=\"background:#%06x;%s\">%zu</span>",
+                *colour ? (unsigned)g_ascii_strtoull(colour + 1, NULL, 16) & 0xffffff : 0xffffff,
+                place, number);
+}
+
+static void write_pinned(struct page *page, const json_t *entry, const char *address)
 {
     size_t index;
     json_t *object;
-    json_array_foreach (objects, index, object)
-        page_printf(page, "<span class=\"pin%s\" style=\"left:%.1f%%;top:%.1f%%\">%zu</span>",
-                    is_wrong(object) ? " wrong" : "", 100 * CLAMP(tree_real(object, "x"), 0.1, 1),
-                    100 * CLAMP(tree_real(object, "y"), 0.14, 1), index + 1);
+    page_printf(
+        page, "<div class=pinned><img alt=\"What the model found\" width=%d height=%d src=\"%s\">",
+        tree_int(entry, "width"), tree_int(entry, "height"), address);
+    json_array_foreach (json_object_get(entry, "objects"), index, object) {
+        g_autofree char *place =
+            g_strdup_printf("left:%.1f%%;top:%.1f%%", 100 * CLAMP(tree_real(object, "x"), 0.06, 1),
+                            100 * CLAMP(tree_real(object, "y"), 0.1, 1));
+        write_pin(page, object, index + 1, place);
+    }
+    page_printf(page, "</div>");
 }
 
 static void write_pictures(struct page *page, const struct record *record, const json_t *entry)
@@ -36,15 +51,11 @@ static void write_pictures(struct page *page, const struct record *record, const
     g_autofree char *redrawn = address_of(record, entry, "reconstruction");
     int width = tree_int(entry, "width"), height = tree_int(entry, "height");
     page_printf(page, "<div class=pictures>");
-    if (picture) {
-        page_printf(page, "<div class=pinned><img alt=\"The image\" width=%d height=%d src=\"%s\">",
-                    width, height, picture);
-        write_pins(page, json_object_get(entry, "objects"));
-        page_printf(page, "</div>");
-    }
-    if (slots)
-        page_printf(page, "<img alt=\"Each slot's attention\" width=%d height=%d src=\"%s\">",
-                    width, height, slots);
+    if (picture && slots)
+        page_printf(page, "<img alt=\"The image\" width=%d height=%d src=\"%s\">", width, height,
+                    picture);
+    if (picture || slots)
+        write_pinned(page, entry, slots ? slots : picture);
     page_printf(page, "</div>");
     if (redrawn)
         page_printf(page,
@@ -70,14 +81,12 @@ static void write_fact(struct page *page, const json_t *fact)
 
 static void write_object(struct page *page, const json_t *object, size_t number)
 {
-    const char *state = tree_text(object, "state"), *colour = tree_text(object, "colour");
+    const char *state = tree_text(object, "state");
     size_t index;
     json_t *fact;
-    page_printf(page,
-                "<li><span class=\"pin%s\">%zu</span><span class=swatch "
-                "style=\"background:#%06x\"></span><div>",
-                is_wrong(object) ? " wrong" : "", number,
-                *colour ? (unsigned)g_ascii_strtoull(colour + 1, NULL, 16) & 0xffffff : 0xffffff);
+    page_printf(page, "<li>");
+    write_pin(page, object, number, "");
+    page_printf(page, "<div>");
     if (strcmp(state, "missed") == 0 || strcmp(state, "invented") == 0)
         page_printf(page, "<mark>%s</mark> ", state);
     json_array_foreach (json_object_get(object, "facts"), index, fact)
@@ -155,10 +164,8 @@ static void write_model(struct page *page, const GPtrArray *seeds, const char *c
         return;
     g_autofree char *subtitle =
         g_strdup_printf("%s, seed %s", context, record_text(record, COLUMN_SEED));
-    page_printf(page,
-                "<p class=target>%s. A wrong value is struck out, with the true one after it.</p>",
-                subtitle);
-    page_open(page, "grid folded", NULL);
+    page_printf(page, "<p class=target>Setting: %s.</p>", subtitle);
+    page_open(page, "grid gallery folded", NULL);
     for (size_t i = 0; i < json_array_size(entries); i++)
         write_case(page, record, json_array_get(entries, i));
     page_close(page);
@@ -175,5 +182,6 @@ static void write_model(struct page *page, const GPtrArray *seeds, const char *c
 void section_gallery(struct page *page, const struct material *material)
 {
     g_autoptr(GPtrArray) records = merged_records(material->merged, "diagnose");
-    tables_each_setting(page, records, write_model);
+    if (material->with_images)
+        tables_each_setting(page, records, write_model);
 }

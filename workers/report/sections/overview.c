@@ -64,7 +64,7 @@ static struct drawing *draw_perception(const GPtrArray *records)
         return NULL;
     g_autofree char *subtitle =
         g_strdup_printf("a held-out image, %s; %s labels",
-                        tree_int(entry, "mistakes") ? "with mistakes" : "read rightly",
+                        tree_int(entry, "mistakes") ? "with mistakes" : "all right",
                         record_text(record, COLUMN_SUPERVISION));
     struct drawing *panel = style_figure(PANEL, "Images become facts", subtitle);
     double shape = CLAMP(tree_real(entry, "height") / fmax(tree_real(entry, "width"), 1), 0.1, 3);
@@ -92,9 +92,9 @@ static struct drawing *draw_rules(const GPtrArray *rules)
             continue;
         const GPtrArray *commonest = theories->pdata[0];
         struct estimate score = estimate_of(seeds, "f1", NULL);
-        g_autofree char *detail =
-            g_strdup_printf("%u of %u seeds; mean F1 %.3f%s", commonest->len, seeds->len,
-                            score.mean, score.missing ? ", some missing" : "");
+        g_autofree char *detail = g_strdup_printf("%u of %u seed%s; mean F1 %.3f%s", commonest->len,
+                                                  seeds->len, seeds->len > 1 ? "s" : "", score.mean,
+                                                  score.missing ? ", some missing" : "");
         struct drawing *card = drawing_create(PANEL, 0);
         drawing_fit_text(card, 10, 12, STYLE_SMALL(), PANEL - 18,
                          record_text(records_first(seeds), COLUMN_RULE));
@@ -133,7 +133,8 @@ void section_overview(struct page *page, const struct material *material)
     if (settings->len == 0)
         return;
     g_autoptr(GPtrArray) rules = records_split(settings->pdata[0], COLUMN(RULE));
-    struct drawing *panels[] = {draw_perception(models), draw_rules(rules), draw_scores(rules)};
+    struct drawing *panels[] = {material->with_images ? draw_perception(models) : NULL,
+                                draw_rules(rules), draw_scores(rules)};
     struct drawing *figure = drawing_create(BORDER, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         if (!panels[i])

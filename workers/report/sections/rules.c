@@ -30,6 +30,17 @@ static void write_diagram(struct page *page, const struct record *record, const 
                           "has it for Graphviz.</p>");
 }
 
+/* Each line is an element, so that one that wraps can be indented. */
+static void write_program(struct page *page, const char *program)
+{
+    g_auto(GStrv) lines = g_strsplit(program, "\n", 0);
+    page_printf(page, "<pre tabindex=0>");
+    for (char **line = lines; *line; line++)
+        page_printf(page, **line == '%' ? "<span class=comment>%s\n</span>" : "<span>%s\n</span>",
+                    *line);
+    page_printf(page, "</pre>");
+}
+
 /* Its last instance is shown, which is from the most labels. */
 static void write_theory(struct page *page, const GPtrArray *theory, guint attempts, bool open)
 {
@@ -48,7 +59,7 @@ static void write_theory(struct page *page, const GPtrArray *theory, guint attem
     if (*tree_text(texts, "dot"))
         write_diagram(page, shown, tree_text(texts, "dot"));
     if (*prolog)
-        page_printf(page, "<pre tabindex=0>%s</pre>", prolog);
+        write_program(page, g_strchomp(prolog));
     page_printf(page, "</details>");
 }
 

@@ -61,7 +61,7 @@ static void write_data_chips(struct page *page, const GPtrArray *runs)
             const char *layout = tree_text(data, "layout");
             bool unmarked = g_str_has_prefix(layout, "rendered") && !strstr(layout, "stand-in");
             if (*layout && g_hash_table_add(seen, (void *)layout))
-                page_printf(page, "<li>%s%s", layout, unmarked ? " (stand-in images)" : "");
+                page_printf(page, "<li>%s%s", layout, unmarked ? STAND_IN_MARK : "");
         }
     }
 }

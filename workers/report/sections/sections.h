@@ -11,6 +11,7 @@ struct material {
     const GPtrArray *runs, *explanations;
     const struct merged *merged;
     double target;
+    bool with_images;
 };
 
 /* Returns the page's title, for the caller to free. */

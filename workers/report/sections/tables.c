@@ -18,23 +18,12 @@ static const struct family {
     {"", "Other metrics", ""},
 };
 
-static bool has_stand_in(const GPtrArray *records)
-{
-    g_autoptr(GPtrArray) sources =
-        records_split(records, COLUMN(DATASET) | COLUMN(TARGET) | COLUMN(RUN));
-    for (guint i = 0; i < sources->len; i++)
-        if (record_is_stand_in(records_first(sources->pdata[i])))
-            return true;
-    return false;
-}
-
 char *tables_context(const GPtrArray *records, uint64_t columns)
 {
     const struct record *fullest = records_first(records); /* true facts have no model */
     for (guint i = 0; !fullest->cells[COLUMN_MODEL] && i < records->len; i++)
         fullest = records->pdata[i];
-    g_autofree char *shared = record_describe(fullest, columns & ~records_varying(records));
-    return g_strconcat(shared, has_stand_in(records) ? " (stand-in images)" : "", NULL);
+    return record_describe(fullest, columns & ~records_varying(records));
 }
 
 struct sheet *tables_start(const char *title, const char *explanation, const GPtrArray *records,
