@@ -6,6 +6,7 @@
 #include "coordinator/folder.h"
 #include "coordinator/journal.h"
 #include "coordinator/status.h"
+#include "workers/report/results/explained.h"
 
 static void replay(void *run, const struct record *record)
 {
@@ -19,25 +20,23 @@ static void replay(void *run, const struct record *record)
 }
 
 /* A run that reports on itself holds the folder's lock, and so would be taken for a live one. */
-static bool add_run(GPtrArray *runs, const char *folder, bool own, GError **error)
+static struct run *read_run(const char *folder, bool own, GError **error)
 {
     g_autoptr(json_t) snapshot =
         own ? tree_read(folder, FOLDER_STATUS_FILE, error) : status_snapshot(folder, error);
     struct run *run = snapshot ? run_open(folder, tree_text(snapshot, "state"), error) : NULL;
-    if (!run)
-        return false;
-    g_ptr_array_add(runs, run);
-    if (!journal_read(folder, replay, run, error))
-        return false;
-    run_settle(run);
-    return true;
+    if (run && journal_read(folder, replay, run, error)) {
+        run_settle(run);
+        return run;
+    }
+    run_destroy(run);
+    return NULL;
 }
 
 static bool write_page(char *const *folders, bool own, struct report_request request,
                        struct report_counts *counts, GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_destroy);
-    g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     if (!report_may_replace(request.path))
         return error_input(error,
@@ -50,13 +49,13 @@ static bool write_page(char *const *folders, bool own, struct report_request req
             return error_errno(error, ERROR_INPUT, *folders);
         if (!g_hash_table_add(seen, real))
             continue;
-        if (report_is_explanation(*folders))
-            g_ptr_array_add(explanations, g_canonicalize_filename(*folders, NULL));
-        else if (!add_run(runs, *folders, own, error))
+        struct run *run = !own && explained_is_in(*folders) ? explained_open(*folders, error)
+                                                            : read_run(*folders, own, error);
+        if (!run)
             return false;
+        g_ptr_array_add(runs, run);
     }
     request.runs = runs;
-    request.explanations = explanations;
     return report_write(&request, counts, error);
 }
 

@@ -4,7 +4,7 @@
 
 #include "workers/report/report.h"
 
-/* `folders` is NULL-terminated. The request's runs and explanations are filled in from them. */
+/* `folders` is NULL-terminated. The request's runs are filled in from them. */
 bool reporting_write(char *const *folders, struct report_request request,
                      struct report_counts *counts, GError **error);
 

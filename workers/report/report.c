@@ -41,12 +41,6 @@ static const struct {
     {"Runs", "Where these results come from.", 600 * KILOBYTES, section_runs},
 };
 
-bool report_is_explanation(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, EXPLANATION_FILE, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 bool report_may_replace(const char *path)
 {
     char start[sizeof PAGE_SIGNATURE] = "";
@@ -79,8 +73,7 @@ bool report_write(const struct report_request *request, struct report_counts *co
         return false;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct export export = {request->export_folder, request->png, names, 0, 0, NULL};
-    struct material material = {request->runs, request->explanations, merged, request->target,
-                                !request->without_images};
+    struct material material = {request->runs, merged, request->target, !request->without_images};
     g_autoptr(GString) html = compose(&material, &export);
     merged_destroy(merged);
     if (counts)

@@ -8,13 +8,12 @@
 #define REPORT_USUAL_TARGET 0.9
 
 struct report_request {
-    const GPtrArray *runs;         /* of struct run, settled; their names may be changed */
-    const GPtrArray *explanations; /* of folders that `groundwork explain` wrote */
-    const char *path;              /* of the page */
-    const char *export_folder;     /* or NULL */
-    bool png;                      /* whether figures are exported as PNG too */
-    bool without_images;           /* leaves out the gallery, whose pictures may be private */
-    double target;                 /* the score that "how few labels" asks about */
+    const GPtrArray *runs;     /* of struct run, settled; their names may be changed */
+    const char *path;          /* of the page */
+    const char *export_folder; /* or NULL */
+    bool png;                  /* whether figures are exported as PNG too */
+    bool without_images;       /* leaves out the gallery, whose pictures may be private */
+    double target;             /* the score that "how few labels" asks about */
 };
 
 struct report_counts {
@@ -24,8 +23,6 @@ struct report_counts {
 /* The page is written even if the export then fails. `counts` may be NULL. */
 bool report_write(const struct report_request *request, struct report_counts *counts,
                   GError **error);
-
-bool report_is_explanation(const char *folder);
 
 /* Whether `path` is missing or an earlier report, so that writing there loses nothing. */
 bool report_may_replace(const char *path);

@@ -5,10 +5,10 @@
 #include "workers/report/draw/axis.h"
 #include "workers/report/draw/style.h"
 
-enum { PLOT_HEIGHT = 112, INSET = 12 };
+enum { PLOT_HEIGHT = 112, INSET = 16 };
 
 static const double least_fraction_range = 0.02; /* so that noise does not fill the figure */
-static const double dodge = 3.0;                 /* between the series' markers at one tick */
+static const double dodge = 3.6;                 /* between the series' markers at one tick */
 
 struct plot {
     const struct chart *chart;

@@ -9,8 +9,8 @@
 #define QUOTED "(\"(?:[^\"\\\\]|\\\\.)*\")"
 #define STATEMENT "^ *(\\w+)(?: -> (\\w+))?(?: \\[label=" QUOTED "(.*)\\])?;$"
 
-enum { NODE_HEIGHT = 21, NODE_PADDING = 4, NODE_GAP = 5, LEVEL_PITCH = 40, ROW_PITCH = 25 };
-enum { NET_NODE_ROOM = 92, NET_PITCH = 42, EDGE_ROOM = 34 };
+enum { NODE_HEIGHT = 21, NODE_PADDING = 4, NODE_GAP = 5, LEVEL_PITCH = 40 };
+enum { NET_NODE_ROOM = 92, NET_PITCH = 42, EDGE_ROOM = 34, TITLE_LINE = 9 };
 
 struct node {
     char *name, *title, *detail;
@@ -81,7 +81,9 @@ static void size_node(struct node *node, double room)
     double text = fmax(drawing_text_width(STYLE_TEXT(.bold = true), node->title),
                        drawing_text_width(STYLE_SMALL(), node->detail));
     node->box.width = fmin(text + 2 * NODE_PADDING, room);
-    node->box.height = NODE_HEIGHT;
+    bool wraps =
+        drawing_text_width(STYLE_TEXT(.bold = true), node->title) > room - 2 * NODE_PADDING;
+    node->box.height = NODE_HEIGHT + wraps * TITLE_LINE;
 }
 
 static void draw_node(struct drawing *figure, const struct node *node)
@@ -92,10 +94,10 @@ static void draw_node(struct drawing *figure, const struct node *node)
                          : node->filled ? (struct paint){0xfff1f3f6, STYLE_FAINT, 0.8, 0}
                                         : (struct paint){STYLE_PAPER, STYLE_RULE, 0.8, 0});
     drawing_box(figure, box, node->filled ? 6 : 2.5);
-    drawing_fit_text(figure, middle, box.y + (*node->detail ? 9 : 13.2),
-                     STYLE_TEXT(.anchor = FONT_MIDDLE, .bold = true), room, node->title);
-    drawing_fit_text(figure, middle, box.y + 17.3, STYLE_SMALL(.anchor = FONT_MIDDLE), room,
-                     node->detail);
+    drawing_wrap_text(figure, middle, box.y + (*node->detail ? 9 : 13.2),
+                      STYLE_TEXT(.anchor = FONT_MIDDLE, .bold = true), room, 2, node->title);
+    drawing_fit_text(figure, middle, box.y + box.height - 3.7, STYLE_SMALL(.anchor = FONT_MIDDLE),
+                     room, node->detail);
     figure->height = fmax(figure->height, box.y + box.height + STYLE_MARGIN);
 }
 
@@ -150,7 +152,7 @@ static bool draw_tree_in_levels(const struct diagram *diagram)
     for (guint i = 0; i < diagram->edges->len; i++) {
         const struct edge *edge = edge_at(diagram, i);
         double x0 = middle_of(edge->from), x1 = middle_of(edge->to), y1 = edge->to->box.y;
-        double y0 = edge->from->box.y + NODE_HEIGHT, y = (y0 + y1) / 2;
+        double y0 = edge->from->box.y + edge->from->box.height, y = (y0 + y1) / 2;
         drawing_path(figure, (struct paint){0, STYLE_RULE, 0.8, 0});
         drawing_move(figure, x0, y0);
         drawing_curve(figure, (struct spot){x0, y}, (struct spot){x1, y}, (struct spot){x1, y1});
@@ -170,7 +172,7 @@ static double draw_outline(const struct diagram *diagram, struct node *node, dou
     node->placed = true;
     node->box.y = y;
     size_node(node, fmax(figure->width - STYLE_MARGIN - node->box.x, 20));
-    y += ROW_PITCH;
+    y += node->box.height + NODE_GAP - 1;
     for (guint i = 0; i < diagram->edges->len; i++) {
         const struct edge *edge = edge_at(diagram, i);
         if (edge->from != node || edge->to->placed)

@@ -4,7 +4,7 @@
 
 #include "workers/report/draw/style.h"
 
-enum { NAME_ROOM = 62, LEAST_LINE = 7, GRID_HEIGHT = 112, MOST_CELL_HEIGHT = 30 };
+enum { NAME_ROOM = 62, LEAST_LINE = 7, GRID_HEIGHT = 112, MOST_CELL_HEIGHT = 38 };
 
 static char *describe(double count, double room)
 {
@@ -54,6 +54,13 @@ struct drawing *matrix_draw(const struct matrix *matrix, struct drawing *figure)
     grid.height = rows * cell.height;
     drawing_path(figure, (struct paint){.fill = style_shade(0)});
     drawing_box(figure, grid, 0);
+    drawing_path(figure, (struct paint){0, STYLE_PAPER, 0.8, 0});
+    for (size_t i = 1; cell.width >= LEAST_LINE && i < matrix->columns; i++) {
+        double x = grid.x + (double)i * cell.width,
+               y = grid.y + fmin((double)i, rows) * cell.height;
+        drawing_segment(figure, x, grid.y, x, grid.y + grid.height);
+        drawing_segment(figure, grid.x, y, grid.x + grid.width, y);
+    }
     for (size_t row = 0; row < matrix->rows; row++, cell.y += cell.height)
         draw_row(matrix, row, cell, figure);
 

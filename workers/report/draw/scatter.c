@@ -7,7 +7,7 @@
 #include "workers/report/draw/style.h"
 
 /* Dots are laid down in rounds, so that no category covers the others. */
-enum { MAP_HEIGHT = 160, PADDING = 8, SHADES = 8, ROUNDS = 4, MOST_NAMES = 24, NEAR = 12 };
+enum { MAP_HEIGHT = 160, PADDING = 12, SHADES = 8, ROUNDS = 4, MOST_NAMES = 24, NEAR = 12 };
 
 struct map {
     struct drawing *figure;
@@ -43,12 +43,16 @@ static void place_dots(struct map *map, const struct dot *dots)
         high = (struct spot){fmax(high.x, dots[i].x), fmax(high.y, dots[i].y)};
     }
     struct box frame = map->frame;
-    double scale = fmin((frame.width - 2 * PADDING) / fmax(high.x - low.x, 1e-9),
-                        (frame.height - 2 * PADDING) / fmax(high.y - low.y, 1e-9));
-    for (size_t i = 0; i < map->count; i++)
-        map->spots[i] =
-            (struct spot){frame.x + frame.width / 2 + scale * (dots[i].x - (low.x + high.x) / 2),
-                          frame.y + frame.height / 2 - scale * (dots[i].y - (low.y + high.y) / 2)};
+    struct spot extent = {fmax(high.x - low.x, 1e-9), fmax(high.y - low.y, 1e-9)};
+    bool turned = extent.y > extent.x; /* a map has no directions, so it lies along the frame */
+    double scale = fmin((frame.width - 2 * PADDING) / fmax(extent.x, extent.y),
+                        (frame.height - 2 * PADDING) / fmin(extent.x, extent.y));
+    for (size_t i = 0; i < map->count; i++) {
+        double x = scale * (dots[i].x - (low.x + high.x) / 2),
+               y = scale * (dots[i].y - (low.y + high.y) / 2);
+        map->spots[i] = (struct spot){frame.x + frame.width / 2 + (turned ? y : x),
+                                      frame.y + frame.height / 2 + (turned ? x : -y)};
+    }
 }
 
 static uint32_t shade_of(int group)
@@ -83,12 +87,13 @@ static void shade_numbers(struct map *map, const struct dot *dots)
 
 static void draw_group(const struct map *map, int group, size_t round, uint32_t colour)
 {
+    double size = map->count > 300 ? 2.2 : 3.4;
     bool started = false;
     for (size_t i = round; i < map->count; i += ROUNDS) {
         if (map->groups[i] != group)
             continue;
         if (!started)
-            drawing_path(map->figure, (struct paint){0, style_translucent(colour, 0.8), 2.2, 0});
+            drawing_path(map->figure, (struct paint){0, style_translucent(colour, 0.8), size, 0});
         started = true;
         drawing_move(map->figure, map->spots[i].x, map->spots[i].y);
         drawing_close(map->figure);
@@ -116,7 +121,7 @@ static void name_group(const struct map *map, int group, const char *name, GArra
     for (size_t i = 0; i < map->count; i++) {
         struct spot spot = map->spots[i];
         struct box box = {CLAMP(spot.x - width / 2, frame.x + 1, frame.x + frame.width - width - 1),
-                          fmax(spot.y - 12, frame.y + 1), width, 10};
+                          fmax(spot.y - 13, frame.y + 1), width, 10};
         if (map->groups[i] != group || is_covered(taken, box))
             continue;
         size_t near = 0;

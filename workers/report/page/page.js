@@ -1,7 +1,7 @@
 // Conveniences of the report: tabs, filters, downloads and the place in the table of contents.
 "use strict";
 
-const MOST_TAB_BUTTONS = 12;
+const MOST_TAB_LETTERS = 200;
 const UNFOLDED_CARDS = 6;
 const LEAST_ROWS_TO_FILTER = 16;
 
@@ -29,7 +29,7 @@ function makeTabs(tabs) {
     panes.forEach((pane, index) => (pane.hidden = index !== chosen));
     bar.querySelectorAll("button").forEach((button, index) => (button.ariaPressed = index === chosen));
   };
-  if (panes.length > MOST_TAB_BUTTONS) {
+  if (panes.map((pane) => pane.dataset.label).join("    ").length > MOST_TAB_LETTERS) {
     const list = add(bar, "select", { ariaLabel: "Show", onchange: () => show(list.selectedIndex) });
     for (const pane of panes) add(list, "option", { textContent: pane.dataset.label });
   } else {
@@ -41,10 +41,10 @@ function makeTabs(tabs) {
 
 function fold(grid) {
   if (grid.children.length <= UNFOLDED_CARDS + 1) return;
-  grid.style.setProperty("--beyond-six", "none");
+  grid.style.setProperty("--beyond-fold", "none");
   const button = make("button", { className: "unfold", textContent: `Show all ${grid.children.length}` });
   button.onclick = () => {
-    grid.style.removeProperty("--beyond-six");
+    grid.style.removeProperty("--beyond-fold");
     button.remove();
   };
   grid.after(button);
@@ -60,17 +60,17 @@ function filterRows(table, query) {
 }
 
 function equipSheet(sheet) {
-  const header = sheet.querySelector("header");
+  const tools = add(sheet.querySelector("header"), "span", { className: "tools" });
   const table = sheet.querySelector("table");
   const rows = table.tBodies[0].rows.length;
   if (rows >= LEAST_ROWS_TO_FILTER) {
     const placeholder = `Filter ${rows} rows`;
-    add(header, "input", { type: "search", placeholder, ariaLabel: placeholder, size: 14,
-                           oninput: (event) => filterRows(table, event.target.value) });
+    add(tools, "input", { type: "search", placeholder, ariaLabel: placeholder, size: 14,
+                          oninput: (event) => filterRows(table, event.target.value) });
   }
   for (const { dataset, content } of sheet.querySelectorAll("template")) {
-    add(header, "button", { textContent: dataset.form, title: `Save as ${dataset.form}`,
-                            onclick: () => save(`${sheet.dataset.name}.${dataset.ending}`, content.textContent) });
+    add(tools, "button", { textContent: dataset.form, title: `Save as ${dataset.form}`,
+                           onclick: () => save(`${sheet.dataset.name}.${dataset.ending}`, content.textContent) });
   }
 }
 

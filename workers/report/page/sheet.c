@@ -55,7 +55,7 @@ void sheet_add_label_headings(struct sheet *sheet, const GPtrArray *records, uin
         const struct cell *cell = NULL;
         for (guint i = 0; !cell && i < records->len; i++)
             cell = ((const struct record *)records->pdata[i])->cells[column];
-        sheet_add_heading(sheet, column == COLUMN_SUPERVISION ? "labels"
+        sheet_add_heading(sheet, column == COLUMN_SUPERVISION ? (cell ? "labels" : "facts")
                                  : cell                       ? cell->column
                                                               : "");
     }

@@ -42,7 +42,8 @@ static const struct cell *cell_for(struct merged *merged, int column, const char
     if (level && strcmp(level, text) != 0) /* 0.01 and 1% are one level */
         return cell_for(merged, column, level);
     cell = g_new(struct cell, 1);
-    *cell = (struct cell){merged->names[column], g_strdup(text), number, 0, 0};
+    *cell = (struct cell){merged->names[column], g_strdup(text), number, 0,
+                          (int)merged->cells[column]->len + 1};
     g_ptr_array_add(merged->cells[column], cell);
     g_hash_table_insert(merged->by_text[column], (void *)cell->text, cell);
     return cell;
@@ -63,6 +64,18 @@ static int column_for(struct merged *merged, const char *name)
     return -1;
 }
 
+/* Returns false if one of the row's columns is one too many. */
+static bool set_cells(struct merged *merged, struct record *record, const char *const *row)
+{
+    for (; *row; row += 2) {
+        int column = column_for(merged, row[0]);
+        if (column < 0)
+            return false;
+        record->cells[column] = cell_for(merged, column, row[1]);
+    }
+    return true;
+}
+
 /* `setup` is NULL if all runs have the same one. */
 static bool add_run(struct merged *merged, const struct run *run, const char *setup, GError **error)
 {
@@ -73,13 +86,9 @@ static bool add_run(struct merged *merged, const struct run *run, const char *se
             struct record *record = g_new(struct record, 1);
             *record = (struct record){outcome, .cells[COLUMN_RUN] = own};
             g_ptr_array_add(merged->records, record);
-            for (const char **pair = outcome->rows->pdata[r]; *pair; pair += 2) {
-                int column = column_for(merged, pair[0]);
-                if (column < 0)
-                    return error_input(error, "%s: a report holds at most %d swept settings",
-                                       run->folder, COLUMN_FACTS - COLUMN_FIRST_SWEPT);
-                record->cells[column] = cell_for(merged, column, pair[1]);
-            }
+            if (!set_cells(merged, record, outcome->rows->pdata[r]))
+                return error_input(error, "%s: a report holds at most %d swept settings",
+                                   run->folder, COLUMN_FACTS - COLUMN_FIRST_SWEPT);
         }
     }
     return true;
@@ -118,6 +127,53 @@ static void drop_repeats(struct merged *merged)
     }
     g_ptr_array_unref(merged->records);
     merged->records = kept;
+}
+
+/* A task without a result gets the lines of another seed, so that each counts it as missing. */
+static void expand_setting(struct merged *merged, const GPtrArray *seeds)
+{
+    const GPtrArray *usual = NULL;
+    for (guint i = 0; !usual && i < seeds->len; i++)
+        usual = ((struct record *)seeds->pdata[i])->outcome->lines;
+    for (guint i = 0; usual && i < seeds->len; i++) {
+        struct record *record = seeds->pdata[i], task = *record;
+        const GPtrArray *lines = task.outcome->lines ? task.outcome->lines : usual;
+        for (guint l = 0; l < lines->len; l++) {
+            const struct outcome *line = lines->pdata[l];
+            if (l > 0)
+                g_ptr_array_add(merged->records, record = g_memdup2(&task, sizeof task));
+            record->outcome = task.outcome->lines ? line : task.outcome;
+            set_cells(merged, record, line->rows->pdata[0]);
+        }
+    }
+}
+
+/* An explain task reports a line for each method, which becomes a record of its own. */
+static void expand_lines(struct merged *merged)
+{
+    g_autoptr(GPtrArray) records = merged_records(merged, "explain");
+    g_autoptr(GPtrArray) settings = records_split(records, COLUMNS_OF_SETTING);
+    for (guint i = 0; i < settings->len; i++)
+        expand_setting(merged, settings->pdata[i]);
+}
+
+/* A swept path has a column, which says nothing new if each name stands for one path. */
+static void drop_paths(struct merged *merged, const char *paths, enum column names)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    int column = COLUMN_FIRST_SWEPT;
+    while (column < COLUMN_FACTS && g_strcmp0(merged->names[column], paths) != 0)
+        column++;
+    for (guint i = 0; column < COLUMN_FACTS && i < merged->records->len; i++) {
+        const struct cell **cells = ((struct record *)merged->records->pdata[i])->cells;
+        const struct cell *earlier = g_hash_table_lookup(known, cells[names]);
+        if (cells[column] && earlier && earlier != cells[column])
+            return;
+        if (cells[column])
+            g_hash_table_insert(known, (void *)cells[names], (void *)cells[column]);
+    }
+    for (guint i = 0; column < COLUMN_FACTS && i < merged->records->len; i++)
+        ((struct record *)merged->records->pdata[i])->cells[column] = NULL;
 }
 
 static void count_labels(const struct merged *merged)
@@ -177,8 +233,11 @@ struct merged *merged_create(const GPtrArray *runs, GError **error)
             merged_destroy(merged);
             return NULL;
         }
+    drop_paths(merged, "data", COLUMN_DATASET);
+    drop_paths(merged, "to", COLUMN_TARGET);
     if (runs->len > 1)
         drop_repeats(merged);
+    expand_lines(merged);
     count_labels(merged);
     for (int column = 0; column < COLUMN_COUNT; column++)
         rank_cells(merged->cells[column], column != COLUMN_RULE && column != COLUMN_RUN);

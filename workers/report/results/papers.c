@@ -24,14 +24,9 @@ static bool has_setting(const struct record *record, const char *key, const json
         return strcmp(text ? tree_text(json_object_get(job, "rules"), name) : name,
                       json_string_value(wanted)) == 0;
     }
-    for (int column = 0; column < COLUMN_COUNT; column++) {
-        const struct cell *cell = record->cells[column];
-        if (cell && strcmp(cell->column, key) == 0)
-            return json_is_string(wanted) ? strcmp(cell->text, json_string_value(wanted)) == 0
-                                          : cell->number == json_number_value(wanted);
-    }
-    g_autofree char *nested = g_strconcat("model.", key, NULL);
-    return json_equal(json_object_get(job, nested), wanted);
+    const struct cell *cell = record_cell(record, key);
+    return json_is_string(wanted) ? cell && strcmp(cell->text, json_string_value(wanted)) == 0
+                                  : record_number(record, key) == json_number_value(wanted);
 }
 
 static bool has_settings(const struct record *record, json_t *settings)
@@ -51,7 +46,8 @@ static bool has_data(const struct record *record, const json_t *table)
     const char *layout = tree_text(data, "layout");
     return (*layout && strcmp(layout, tree_text(table, "stand_in")) == 0) ||
            (strcmp(layout, tree_text(table, "layout")) == 0 &&
-            tree_real(data, "images") >= tree_real(table, "images"));
+            fmax(tree_real(data, "images"), tree_real(data, "cases")) >=
+                tree_real(table, "images"));
 }
 
 /* A series on true facts has one figure, and any other has one for each of the table's levels. */

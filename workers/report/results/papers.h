@@ -1,4 +1,4 @@
-/* The SlotVAE paper's published figures (papers.json), and the settings that they may stand beside.
+/* The papers' published figures (papers.json), and the settings that they may stand beside.
  *
  * A figure is offered only for the same data at its full size or its rendered look-alike, and the
  * same model, level, rule, reasoner and metric. What still differs is said in a note.

@@ -1,5 +1,6 @@
 #include "workers/report/results/records.h"
 
+#include <math.h>
 #include <string.h>
 
 GPtrArray *records_where(const GPtrArray *records, enum column column, const char *text)
@@ -100,6 +101,28 @@ const char *record_text(const struct record *record, enum column column)
     return column != COLUMN_SUPERVISION || !record->cells[COLUMN_FACTS] ? ""
            : is_on_true_facts(record)                                   ? "true facts"
                                                                         : "predicted facts";
+}
+
+const struct cell *record_cell(const struct record *record, const char *column)
+{
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        if (record->cells[i] && strcmp(record->cells[i]->column, column) == 0)
+            return record->cells[i];
+    return NULL;
+}
+
+double record_number(const struct record *record, const char *setting)
+{
+    const struct cell *cell = record_cell(record, setting);
+    const char *key;
+    json_t *value;
+    if (cell)
+        return cell->number;
+    json_object_foreach (record->outcome->run->job, key, value)
+        if (json_is_number(value) &&
+            strcmp(strchr(key, '.') ? strchr(key, '.') + 1 : key, setting) == 0)
+            return json_number_value(value);
+    return NAN;
 }
 
 char *record_describe(const struct record *record, uint64_t columns)

@@ -66,6 +66,12 @@ static inline const struct record *records_first(const GPtrArray *records)
 /* "" where the column does not apply; "true facts" for their supervision. */
 const char *record_text(const struct record *record, enum column column);
 
+/* A numeric setting, from its column or else from the job; NaN if the job does not give it. */
+double record_number(const struct record *record, const char *setting);
+
+/* The cell of the column of that name, or NULL. */
+const struct cell *record_cell(const struct record *record, const char *column);
+
 /* Such as "slotvae, 1% labels, slots 8", for the caller to free. */
 char *record_describe(const struct record *record, uint64_t columns);
 

@@ -57,7 +57,7 @@ static const char **read_row(struct run *run, yajl_val cells)
     return row;
 }
 
-static bool read_task(struct run *run, const char *line)
+bool run_note_task(struct run *run, const char *line)
 {
     g_autoptr(Parsed) task = yajl_tree_parse(line, NULL, 0);
     if (!member(task, "id", yajl_t_string))
@@ -92,7 +92,7 @@ static bool read_tasks(struct run *run, GError **error)
     size_t room = 0;
     bool sound = true;
     while (file && sound && getline(&line, &room, file) > 0)
-        sound = read_task(run, line);
+        sound = run_note_task(run, line);
     if (file)
         fclose(file);
     return sound || error_input(error, "%s:%u: not a task", path, run->outcomes->len + 1);
@@ -102,25 +102,30 @@ static void free_outcome(void *data)
 {
     struct outcome *outcome = data;
     g_free(outcome->measures);
-    g_ptr_array_unref(outcome->parents);
+    g_clear_pointer(&outcome->lines, g_ptr_array_unref);
+    g_clear_pointer(&outcome->parents, g_ptr_array_unref);
     g_ptr_array_unref(outcome->rows);
     g_free(outcome);
 }
 
-struct run *run_open(const char *folder, const char *state, GError **error)
+struct run *run_create(const char *folder, const char *state)
 {
     struct run *run = g_new(struct run, 1);
     *run = (struct run){g_canonicalize_filename(folder, NULL),
-                        NULL,
-                        g_strdup(state),
-                        tree_read(folder, "run.json", error),
-                        tree_read(folder, "job.json", NULL),
-                        g_ptr_array_new_with_free_func(free_outcome),
-                        g_array_new(FALSE, FALSE, sizeof(struct span)),
-                        0,
-                        g_hash_table_new(g_str_hash, g_str_equal),
-                        g_string_chunk_new(1 << 20)};
+                        .state = g_strdup(state),
+                        .outcomes = g_ptr_array_new_with_free_func(free_outcome),
+                        .spans = g_array_new(FALSE, FALSE, sizeof(struct span)),
+                        .by_id = g_hash_table_new(g_str_hash, g_str_equal),
+                        .texts = g_string_chunk_new(1 << 20)};
     run->name = g_filename_display_basename(run->folder);
+    return run;
+}
+
+struct run *run_open(const char *folder, const char *state, GError **error)
+{
+    struct run *run = run_create(folder, state);
+    run->about = tree_read(folder, "run.json", error);
+    run->job = tree_read(folder, "job.json", NULL);
     if (!run->about || !read_tasks(run, error))
         g_clear_pointer(&run, run_destroy);
     return run;
@@ -179,6 +184,23 @@ static void read_measures(struct outcome *outcome, yajl_val metrics)
                                  YAJL_GET_DOUBLE(metrics->u.object.values[i])};
 }
 
+static void read_lines(struct run *run, struct outcome *outcome, yajl_val lines)
+{
+    g_clear_pointer(&outcome->lines, g_ptr_array_unref);
+    if (lines && lines->u.array.len > 0)
+        outcome->lines = g_ptr_array_new_with_free_func(free_outcome);
+    for (size_t i = 0; lines && i < lines->u.array.len; i++) {
+        struct outcome *line = g_new(struct outcome, 1);
+        *line = (struct outcome){run,           outcome->id,
+                                 outcome->kind, outcome->label,
+                                 OUTCOME_DONE,  .rows = g_ptr_array_new_with_free_func(g_free)};
+        g_ptr_array_add(line->rows,
+                        read_row(run, member(lines->u.array.values[i], "cells", yajl_t_object)));
+        read_measures(line, member(lines->u.array.values[i], "metrics", yajl_t_object));
+        g_ptr_array_add(outcome->lines, line);
+    }
+}
+
 void run_note_done(struct run *run, const char *id, const char *details, const char *result)
 {
     struct outcome *outcome = g_hash_table_lookup(run->by_id, id);
@@ -193,6 +215,7 @@ void run_note_done(struct run *run, const char *id, const char *details, const c
     if (member(parsed, "summary", yajl_t_string))
         outcome->summary = text_in(run, parsed, "summary");
     read_measures(outcome, member(parsed, "metrics", yajl_t_object));
+    read_lines(run, outcome, member(parsed, "lines", yajl_t_array));
 }
 
 void run_note_failure(struct run *run, const char *id, const char *details, bool final)
@@ -244,6 +267,8 @@ json_t *outcome_result(const struct outcome *outcome)
 char *outcome_path(const struct outcome *outcome, const char *file)
 {
     const char *cache = tree_text(outcome->run->about, "cache");
+    if (outcome->run->is_one_task)
+        return g_build_filename(outcome->run->folder, file, NULL);
     return *cache ? g_build_filename(cache, outcome->id, file, NULL)
                   : g_build_filename(outcome->run->folder, "store", outcome->id, file, NULL);
 }

@@ -21,6 +21,8 @@ struct outcome {
     struct measure *measures;
     size_t measure_count;
     double labelled; /* images, if the result says; else 0 */
+    GPtrArray
+        *lines; /* NULL, or outcomes with measures of their own and one row of further cells */
     GPtrArray *parents;
     GPtrArray *rows; /* each a NULL-terminated array of columns' names and values in turn */
 };
@@ -41,13 +43,20 @@ struct run {
     GPtrArray *outcomes; /* parents first */
     GArray *spans;
     int sessions;
+    bool is_one_task; /* the folder itself holds that task's files */
     GHashTable *by_id;
     GStringChunk *texts;
 };
 
+/* A run without tasks. */
+struct run *run_create(const char *folder, const char *state);
+
 /* Reads all but the journal. */
 struct run *run_open(const char *folder, const char *state, GError **error);
 void run_destroy(struct run *run); /* accepts NULL */
+
+/* Returns false if the line of tasks.jsonl is not a task. */
+bool run_note_task(struct run *run, const char *line);
 
 /* The journal's records, in its order. `details` and `result` are JSON. */
 void run_note_session(struct run *run);

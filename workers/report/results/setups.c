@@ -93,20 +93,50 @@ static char *name_setup(const GPtrArray *runs, const size_t *setups, size_t setu
     return g_string_free(name, FALSE);
 }
 
+/* From each point of the run's grid to the id of its task. */
+static json_t *points_of(const struct run *run)
+{
+    json_t *points = json_object();
+    for (guint i = 0; i < run->outcomes->len; i++) {
+        const struct outcome *outcome = run->outcomes->pdata[i];
+        for (guint r = 0; r < outcome->rows->len; r++) {
+            g_autofree char *cells = g_strjoinv("\t", outcome->rows->pdata[r]);
+            g_autofree char *key = g_strconcat(outcome->kind, "\t", cells, NULL);
+            json_object_set_new(points, key, json_string(outcome->id));
+        }
+    }
+    return points;
+}
+
+/* Different tasks for one point betray a difference that the jobs do not show, such as a starting
+ * model that was replaced. */
+static bool joins(const json_t *setup, const json_t *own)
+{
+    const json_t *known = json_object_get(setup, "points");
+    const char *point;
+    json_t *id;
+    if (!agree(json_object_get(setup, "settings"), json_object_get(own, "settings")))
+        return false;
+    json_object_foreach (json_object_get(own, "points"), point, id)
+        if (json_object_get(known, point) && !json_equal(json_object_get(known, point), id))
+            return false;
+    return true;
+}
+
 GStrv setups_name(const GPtrArray *runs)
 {
     make_names_distinct(runs);
     g_autoptr(json_t) known = json_array();
     g_autofree size_t *setups = g_new0(size_t, runs->len);
-    for (guint i = 0; i < runs->len; i++) {
-        g_autoptr(json_t) settings = settings_of(runs->pdata[i]);
-        while (setups[i] < json_array_size(known) &&
-               !agree(json_array_get(known, setups[i]), settings))
+    for (guint i = 0; runs->len > 1 && i < runs->len; i++) {
+        g_autoptr(json_t) own = json_pack("{so so}", "settings", settings_of(runs->pdata[i]),
+                                          "points", points_of(runs->pdata[i]));
+        while (setups[i] < json_array_size(known) && !joins(json_array_get(known, setups[i]), own))
             setups[i]++;
         if (setups[i] == json_array_size(known))
-            json_array_append(known, settings);
+            json_array_append(known, own);
         else
-            json_object_update(json_array_get(known, setups[i]), settings);
+            json_object_update_recursive(json_array_get(known, setups[i]), own);
     }
     GStrv names = g_new0(char *, runs->len + 1);
     for (guint i = 0; i < runs->len; i++)

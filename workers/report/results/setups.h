@@ -1,7 +1,8 @@
 /* Which runs repeat one experiment, and so may be merged, and which must be kept apart.
  *
  * Runs share a setup if they have the same build and data, and differ only in what every row of
- * their results states anyway: seeds, levels, reasoners and swept settings.
+ * their results states anyway: seeds, levels, reasoners and swept settings. Where their grids meet,
+ * they must have the same tasks.
  */
 #ifndef WORKERS_REPORT_RESULTS_SETUPS_H
 #define WORKERS_REPORT_RESULTS_SETUPS_H

@@ -38,10 +38,14 @@ static void write_card(struct page *page, const struct answer *answer)
 
 static void write_details(struct page *page, struct answer *answer)
 {
+    if (answer->figure)
+        page_open(page, "illustrated", NULL);
     if (answer->sheet)
         page_sheet(page, answer->sheet);
-    if (answer->figure)
-        page_figure(page, "F1 lost to each concept", answer->figure, NULL);
+    if (answer->figure) {
+        page_figure(page, "F1 lost on average to each concept", answer->figure, NULL);
+        page_close(page);
+    }
     g_free(answer->verdict);
     g_free(answer->sentence);
 }
@@ -51,11 +55,13 @@ void section_answers(struct page *page, const struct material *material)
     g_autoptr(GPtrArray) rules = merged_records(material->merged, "reason");
     g_autoptr(GPtrArray) scores = merged_records(material->merged, "score");
     g_autoptr(GPtrArray) transfers = merged_records(material->merged, "transfer");
-    struct answer answers[] = {
-        answer_labels(rules, scores, material->target), answer_reasoner(rules),
-        answer_concept(rules), answer_transfer(transfers),
-        material->explanations->len == 1 ? answer_explanation(material->explanations->pdata[0])
-                                         : (struct answer){0}};
+    g_autoptr(GPtrArray) explained = merged_records(material->merged, "explain");
+    struct answer answers[] = {answer_labels(rules, scores, material->target),
+                               answer_reasoner(rules),
+                               answer_concept(rules),
+                               answer_transfer(transfers),
+                               answer_chains(explained),
+                               answer_correction(explained)};
     section_warnings(page, material);
     page_open(page, "answers", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)

@@ -24,11 +24,11 @@ struct answer answer_labels(const GPtrArray *rules, const GPtrArray *scores, dou
 struct answer answer_reasoner(const GPtrArray *rules);
 struct answer answer_concept(const GPtrArray *rules);
 
-/* The test scores of NeRD in a folder of `groundwork explain`. */
-struct answer answer_explanation(const char *folder);
+/* `records` are those of explain tasks. */
+struct answer answer_chains(const GPtrArray *records);
+struct answer answer_correction(const GPtrArray *records);
 
-/* From scores.c: a tab for each metric, and the accuracies of concepts or else of whole scenes. */
-void scores_by_reasoner(struct page *page, const GPtrArray *records, bool of_rules);
+/* The names of the accuracies of concepts, or else of whole scenes. */
 GPtrArray *scores_accuracies(const GPtrArray *records, bool of_scenes);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "workers/report/sections/sections.h"
+#include "workers/report/results/explained.h"
 
 enum { CASES_OF_EACH_KIND = 6 };
 
@@ -57,7 +57,7 @@ static void write_links(struct page *page, const json_t *record, bool present,
 
 static void write_case(struct page *page, const json_t *record, const json_t *phrases)
 {
-    page_printf(page, "<div class=\"card case\"><header><h3>%s</h3>", tree_text(record, "id"));
+    page_printf(page, "<div class=\"card case\"><header><h3>Case %s</h3>", tree_text(record, "id"));
     if (is_wrong(record))
         page_printf(page, "<span class=\"badge wrong\"><s>%s</s> %s</span>",
                     tree_text(record, "prediction"), tree_text(record, "label"));
@@ -69,9 +69,9 @@ static void write_case(struct page *page, const json_t *record, const json_t *ph
     page_printf(page, "</div><p>%s</p></div>\n", tree_text(record, "text"));
 }
 
-void chains_write(struct page *page, const char *folder)
+void chains_write(struct page *page, const char *folder, const char *seed)
 {
-    g_autoptr(json_t) about = tree_read(folder, EXPLANATION_FILE, NULL);
+    g_autoptr(json_t) about = tree_read(folder, EXPLAINED_FILE, NULL);
     g_autoptr(json_t) phrases = json_object();
     g_autoptr(json_t) cases = json_array();
     g_autoptr(json_t) right = json_array();
@@ -82,10 +82,11 @@ void chains_write(struct page *page, const char *folder)
     read_cases(folder, (json_t *[]){cases, right});
     json_array_extend(cases, right);
     if (json_array_size(cases) > 0)
-        page_printf(page, "<p class=target>NeRD's chains for the first test cases that it gets "
-                          "wrong, and the first that it gets right; chains.jsonl has them all. A "
-                          "dashed concept contradicts the annotation. This is a research tool and "
-                          "no medical device.</p>");
+        page_printf(page,
+                    "<p class=target>NeRD's chains with seed %s, for the first test cases that it "
+                    "gets wrong and the first that it gets right. A dashed concept contradicts the "
+                    "annotation. This is a research tool and no medical device.</p>",
+                    seed);
     page_open(page, "grid folded", NULL);
     json_array_foreach (cases, index, each)
         write_case(page, each, phrases);

@@ -4,6 +4,6 @@
 
 #include "workers/report/page/page.h"
 
-void chains_write(struct page *page, const char *folder);
+void chains_write(struct page *page, const char *folder, const char *seed);
 
 #endif

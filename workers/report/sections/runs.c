@@ -22,19 +22,17 @@ static struct tally tally_of(const struct run *run)
     return tally;
 }
 
-static char *title_of(const struct material *material)
+static char *title_of(const GPtrArray *runs)
 {
-    guint count = material->runs->len + material->explanations->len;
-    if (count > MOST_NAMED)
-        return g_strdup_printf("%u runs", count);
+    if (runs->len > MOST_NAMED)
+        return g_strdup_printf("%u runs", runs->len);
     GString *title = g_string_new(NULL);
-    for (guint i = 0; i < count; i++) {
-        g_autofree char *name = i < material->runs->len
-                                    ? g_strdup(((struct run *)material->runs->pdata[i])->name)
-                                    : g_filename_display_basename(
-                                          material->explanations->pdata[i - material->runs->len]);
-        g_string_append_printf(title, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " and ", name);
-    }
+    for (guint i = 0; i < runs->len; i++)
+        g_string_append_printf(title, "%s%s",
+                               i == 0              ? ""
+                               : i + 1 < runs->len ? ", "
+                                                   : " and ",
+                               ((struct run *)runs->pdata[i])->name);
     return g_string_free(title, FALSE);
 }
 
@@ -68,7 +66,7 @@ static void write_data_chips(struct page *page, const GPtrArray *runs)
 
 char *section_head(struct page *page, const struct material *material)
 {
-    char *title = title_of(material);
+    char *title = title_of(material->runs);
     g_autoptr(GPtrArray) records = merged_records(material->merged, NULL);
     bool whole = true;
     for (guint i = 0; i < records->len; i++)

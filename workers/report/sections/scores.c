@@ -15,22 +15,21 @@ static const struct {
     {"recall", "Recall", "Of the whole pipeline."},
 };
 
-static void write_metric_tab(struct page *page, const GPtrArray *records, const char *metric,
-                             bool of_rules)
+static void write_metric_tab(struct page *page, const GPtrArray *records, const char *metric)
 {
     const char *title = metric, *explanation = "";
-    for (size_t i = 0; of_rules && i < G_N_ELEMENTS(rule_metrics); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(rule_metrics); i++)
         if (strcmp(rule_metrics[i].metric, metric) == 0) {
             title = rule_metrics[i].title;
             explanation = rule_metrics[i].explanation;
         }
-    g_autofree char *heading = g_strconcat(title, of_rules ? " by reasoner" : " by method", NULL);
+    g_autofree char *heading = g_strconcat(title, " by reasoner", NULL);
     page_open(page, "tab", title);
     page_sheet(page, tables_by_reasoner(heading, explanation, records, metric));
     page_close(page);
 }
 
-void scores_by_reasoner(struct page *page, const GPtrArray *records, bool of_rules)
+static void write_metric_tabs(struct page *page, const GPtrArray *records)
 {
     g_autoptr(GPtrArray) metrics = records_metrics(records, "");
     g_autoptr(GPtrArray) swapped = records_metrics(records, SWAPPED_PREFIX);
@@ -39,7 +38,7 @@ void scores_by_reasoner(struct page *page, const GPtrArray *records, bool of_rul
     page_open(page, "tabs", NULL);
     for (guint i = 0; i < metrics->len; i++)
         if (!g_str_has_prefix(metrics->pdata[i], SWAPPED_PREFIX) && page_wants(page))
-            write_metric_tab(page, records, metrics->pdata[i], of_rules);
+            write_metric_tab(page, records, metrics->pdata[i]);
     if (swapped->len > 0 && page_wants(page)) {
         g_autoptr(GPtrArray) predicted = records_where(records, COLUMN_FACTS, "predicted");
         page_open(page, "tab", "Cost of errors");
@@ -54,7 +53,7 @@ void section_reasoning(struct page *page, const struct material *material)
 {
     g_autoptr(GPtrArray) records = merged_records(material->merged, "reason");
     g_autoptr(GPtrArray) predicted = records_where(records, COLUMN_FACTS, "predicted");
-    scores_by_reasoner(page, records, true);
+    write_metric_tabs(page, records);
     page_open(page, "grid folded", NULL);
     curves_of_metric(page, "F1", predicted->len > 0 ? predicted : records, "f1", "F1");
     page_close(page);
@@ -85,7 +84,7 @@ static void write_other_kinds(struct page *page, const struct material *material
         g_autoptr(GPtrArray) records = merged_records(material->merged, outcome->kind);
         g_autofree char *subject = g_strdup_printf("Tasks of the kind %s", outcome->kind);
         tables_of_all_metrics(page, strcmp(outcome->kind, "choose") ? subject : "Choosing a model",
-                              records);
+                              records, NULL);
     }
 }
 
@@ -94,7 +93,7 @@ static void write_accuracies(struct page *page, const char *subject, const GPtrA
     g_autoptr(GPtrArray) concepts = scores_accuracies(records, false);
     g_autoptr(GPtrArray) scenes = scores_accuracies(records, true);
     bool is_transfer = records->len > 0 && records_first(records)->cells[COLUMN_TARGET];
-    tables_of_all_metrics(page, subject, records);
+    tables_of_all_metrics(page, subject, records, NULL);
     page_open(page, "grid folded", NULL);
     curves_of_metrics(page, is_transfer ? "Transfer accuracy" : "Concept accuracy", records,
                       concepts);

@@ -5,10 +5,8 @@
 #include "workers/report/page/page.h"
 #include "workers/report/results/merged.h"
 
-#define EXPLANATION_FILE "explanation.json"
-
 struct material {
-    const GPtrArray *runs, *explanations;
+    const GPtrArray *runs;
     const struct merged *merged;
     double target;
     bool with_images;

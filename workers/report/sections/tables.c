@@ -1,5 +1,6 @@
 #include "workers/report/sections/tables.h"
 
+#include <math.h>
 #include <string.h>
 
 #define OVER_SEEDS "Mean ± standard deviation over n seeds."
@@ -15,7 +16,9 @@ static const struct family {
     {"ap.", "Average precision", "With every value right, and within that distance."},
     {"validation.", "Validation", "The score by which each candidate model was judged."},
     {"chosen.", "Choice", "The share of seeds for which each candidate model was chosen."},
-    {"", "Other metrics", ""},
+    {"corrected.", "After correction",
+     "Only cases known to be wrong are edited, as in the NeRD paper."},
+    {"", "General", ""},
 };
 
 char *tables_context(const GPtrArray *records, uint64_t columns)
@@ -68,6 +71,8 @@ static void add_estimate(struct sheet *sheet, const GPtrArray *seeds, const char
         entry.estimate = estimate_of(seeds, metric, baseline);
     if (entry.estimate.count > 0 && !baseline)
         entry.paper = papers_find(records_first(seeds), metric);
+    if (baseline && fabs(entry.estimate.mean) < 0.0005)
+        entry.tone = TONE_FAINT;
     sheet_add(sheet, entry);
 }
 
@@ -90,6 +95,16 @@ struct sheet *tables_by_reasoner(const char *title, const char *explanation,
     return sheet;
 }
 
+static bool any_applies(const GPtrArray *seeds, const GPtrArray *metrics)
+{
+    for (guint i = 0; i < metrics->len; i++) {
+        struct estimate estimate = estimate_of(seeds, metrics->pdata[i], NULL);
+        if (estimate.count + estimate.missing > 0)
+            return true;
+    }
+    return false;
+}
+
 struct sheet *tables_by_metric(const char *title, const char *explanation, const GPtrArray *records,
                                const GPtrArray *metrics, size_t prefix_length, const char *baseline)
 {
@@ -100,6 +115,8 @@ struct sheet *tables_by_metric(const char *title, const char *explanation, const
         sheet_add_heading(sheet, (const char *)metrics->pdata[i] + prefix_length);
     g_autoptr(GPtrArray) rows = records_split(records, COLUMNS_OF_SETTING);
     for (guint r = 0; r < rows->len; r++) {
+        if (!any_applies(rows->pdata[r], metrics))
+            continue;
         sheet_add_labels(sheet, records_first(rows->pdata[r]), labels);
         for (guint i = 0; i < metrics->len; i++)
             add_estimate(sheet, rows->pdata[r], metrics->pdata[i], baseline);
@@ -117,26 +134,32 @@ static const struct family *family_of(const char *metric)
     return family;
 }
 
-void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArray *records)
+void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArray *records,
+                           const char *note)
 {
     g_autoptr(GPtrArray) all = records_metrics(records, "");
     if (records->len > 0 && all->len == 0) /* so that the table says what is missing */
         g_ptr_array_add(all, "result");
     page_open(page, "tabs", NULL);
-    for (size_t f = 0; f < G_N_ELEMENTS(families); f++) {
-        const struct family *family = &families[f];
+    for (guint first = 0, done = 0; first < all->len; first++) {
+        const struct family *family = family_of(all->pdata[first]);
+        if (done >> (family - families) & 1)
+            continue;
+        done |= 1u << (family - families);
         g_autoptr(GPtrArray) metrics = g_ptr_array_new();
         for (guint i = 0; i < all->len; i++)
             if (family_of(all->pdata[i]) == family)
                 g_ptr_array_add(metrics, all->pdata[i]);
-        if (metrics->len == 0 || !page_wants(page))
+        if (!page_wants(page))
             continue;
-        g_autofree char *title = metrics->len == all->len && !*family->prefix
-                                     ? g_strdup(subject)
-                                     : g_strdup_printf("%s: %s", subject, family->title);
+        g_autofree char *title =
+            *family->prefix ? g_strdup_printf("%s: %s", subject, family->title) : g_strdup(subject);
+        struct sheet *sheet = tables_by_metric(title, family->explanation, records, metrics,
+                                               strlen(family->prefix), NULL);
+        if (note)
+            sheet_add_note(sheet, note);
         page_open(page, "tab", family->title);
-        page_sheet(page, tables_by_metric(title, family->explanation, records, metrics,
-                                          strlen(family->prefix), NULL));
+        page_sheet(page, sheet);
         page_close(page);
     }
     page_close(page);

@@ -32,8 +32,9 @@ struct sheet *tables_by_metric(const char *title, const char *explanation, const
                                const GPtrArray *metrics, size_t prefix_length,
                                const char *baseline);
 
-/* Every metric of the records, in a tab for each family such as "accuracy.". */
-void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArray *records);
+/* Every metric of the records, in a tab for each family such as "accuracy.". `note` may be NULL. */
+void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArray *records,
+                           const char *note);
 
 /* Calls `write` in a tab for each setting among the records, with those of its seeds. */
 void tables_each_setting(struct page *page, const GPtrArray *records,
