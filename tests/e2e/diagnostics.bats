@@ -106,12 +106,16 @@ write_table() {
 
 @test "perceive --overlay draws a picture for each image, whatever its name" {
     [ -e "$(dirname "$(command -v groundwork)")/libgroundwork-cairo.so" ] || skip "built without Pango"
+    # Fontconfig keeps its patterns by offsets, which the leak checker cannot follow.
+    echo leak:libfontconfig >leaks
+    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
     mkdir a b
     cp "$images"/*0.png a/x.png
     cp "$images"/*1.png b/x.png
     cp "$images"/*0.png 'b/<b> é.PNG'
     groundwork perceive "$model" a b --doubtful >plain.jsonl
-    groundwork perceive "$model" a b --doubtful --overlay a --threads 2 | cmp - plain.jsonl
+    groundwork perceive "$model" a b --doubtful --overlay a --threads 2 >facts.jsonl
+    cmp plain.jsonl facts.jsonl
     cmp a/x.png "$images"/*0.png
     cmp a/x.overlay.png a/_b__é.overlay.png
     run -1 cmp a/x.overlay.png a/x-3.overlay.png

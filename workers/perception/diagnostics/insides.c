@@ -194,6 +194,7 @@ float *insides_attention(const struct insides *insides, size_t scene)
                            .in = {{.shape = shape_of(insides, op->in[0])},
                                   {.shape = shape_of(insides, op->in[1])},
                                   {.exact = values_of(insides, ANCHORS, scene)}}};
+    g_assert(call.in[0].shape.width > 0);
     struct attend_layout layout;
     attend_lay_out(&call, &layout);
     const float *shares = values_of(insides, ATTENTION, scene);

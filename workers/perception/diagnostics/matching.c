@@ -1,7 +1,5 @@
 #include "workers/perception/diagnostics/matching.h"
 
-#include <math.h>
-
 #include "workers/perception/pairing.h"
 
 void matching_find(struct matching *matching, const struct facts *truth,
@@ -21,10 +19,4 @@ void matching_find(struct matching *matching, const struct facts *truth,
         else
             matching->objects[matching->count++] = (struct match){actual, NULL};
     }
-}
-
-bool matching_knows(const struct schema_concept *entry, const float *actual)
-{
-    return actual && (entry->kind == CONCEPT_CATEGORICAL ? facts_value(entry, actual) >= 0
-                                                         : isfinite(actual[entry->column]));
 }

@@ -2,6 +2,8 @@
 #ifndef WORKERS_PERCEPTION_DIAGNOSTICS_MATCHING_H
 #define WORKERS_PERCEPTION_DIAGNOSTICS_MATCHING_H
 
+#include <math.h>
+
 #include "logic/facts.h"
 
 /* Two rows about one object, or about the whole image. */
@@ -26,6 +28,10 @@ static inline bool match_is_present(struct match match)
 }
 
 /* Whether `actual`, which may be NULL, is annotated with the concept. */
-bool matching_knows(const struct schema_concept *entry, const float *actual);
+static inline bool matching_knows(const struct schema_concept *entry, const float *actual)
+{
+    return actual && (entry->kind == CONCEPT_CATEGORICAL ? facts_value(entry, actual) >= 0
+                                                         : isfinite(actual[entry->column]));
+}
 
 #endif

@@ -55,6 +55,7 @@ static struct trial run_trial(void **state, const char *settings, bool objects,
         trial.insides = perceiver_look_inside(trial.perceiver,
                                               INSIDES_ATTENTION | INSIDES_RECONSTRUCTION, &error);
     assert_no_error(error);
+    g_assert(trial.model);
     size_t bytes = image_bytes(perceiver_size(trial.perceiver));
     trial.rgb = miniature_images(IMAGES * bytes);
     /* In two calls, the second of which appends. */
