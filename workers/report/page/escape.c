@@ -48,6 +48,7 @@ static const char *latex_for(gunichar letter)
         {0x2013, "--"},
         {0x2020, "\\dag{}"},
         {0x2026, "\\dots{}"},
+        {0x2212, "$-$"},
         {0x2248, "$\\approx$"},
         {0x2264, "$\\leq$"},
         {0x2265, "$\\geq$"},

@@ -14,12 +14,10 @@ struct wording {
 
 static void spell(char *text, size_t size, const char *before, double number)
 {
-    size_t start = g_strlcpy(text, before, size);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, fabs(number) < 1e9 ? "%.3f" : "%.3g", fabs(number));
     if (!isnan(number))
-        g_ascii_formatd(text + start, (int)(size - start), fabs(number) < 1e9 ? "%.3f" : "%.3g",
-                        fabs(number) < 0.0005 ? 0 : number);
-    else
-        *text = '\0';
+        g_snprintf(text, size, "%s%s%s", before, number <= -0.0005 ? "−" : "", digits);
 }
 
 /* `seeds` is the row's count, which an entry repeats only if its own differs. */
@@ -193,10 +191,12 @@ static void append_latex(GString *out, const struct sheet *sheet)
     static const struct syntax syntax = {escape_latex, "", " & ", " \\\\\n", "\\textbf{", "}"};
     bool breaks = sheet_rows(sheet) > LONG_TABLE_ROWS;
     g_autofree char *columns = g_strnfill(sheet->headings->len - sheet->prose, 'l');
-    const char *last = sheet->prose ? "p{0.4\\linewidth}" : counts_seeds(sheet) ? "r" : "";
+    const char *last = sheet->prose          ? ">{\\raggedright\\arraybackslash}p{0.4\\linewidth}"
+                       : counts_seeds(sheet) ? "r"
+                                             : "";
     if (breaks) {
         g_string_append_printf(out,
-                               "%% Needs \\usepackage{booktabs,longtable}\n"
+                               "%% Needs \\usepackage{array,booktabs,longtable}\n"
                                "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n"
                                "\\begin{longtable}{%s%s}\n",
                                columns, last);
@@ -204,7 +204,7 @@ static void append_latex(GString *out, const struct sheet *sheet)
         append_headings(g_string_append(out, " \\\\\n\\toprule\n"), &syntax, sheet);
         g_string_append(out, "\\midrule\n\\endfirsthead");
     } else {
-        g_string_append(out, "% Needs \\usepackage{booktabs,graphicx}\n"
+        g_string_append(out, "% Needs \\usepackage{array,booktabs,graphicx}\n"
                              "\\begin{table}\n\\centering\\small\n");
         append_latex_caption(out, sheet);
         g_string_append_printf(out,

@@ -72,6 +72,7 @@ static bool set_cells(struct merged *merged, struct record *record, const char *
         if (column < 0)
             return false;
         record->cells[column] = cell_for(merged, column, row[1]);
+        record->columns |= UINT64_C(1) << column;
     }
     return true;
 }
@@ -84,7 +85,7 @@ static bool add_run(struct merged *merged, const struct run *run, const char *se
         const struct outcome *outcome = run->outcomes->pdata[i];
         for (guint r = 0; r < outcome->rows->len; r++) {
             struct record *record = g_new(struct record, 1);
-            *record = (struct record){outcome, .cells[COLUMN_RUN] = own};
+            *record = (struct record){outcome, COLUMN(RUN), .cells[COLUMN_RUN] = own};
             g_ptr_array_add(merged->records, record);
             if (!set_cells(merged, record, outcome->rows->pdata[r]))
                 return error_input(error, "%s: a report holds at most %d swept settings",

@@ -32,8 +32,10 @@ static int by_columns(const void *left, const void *right, void *columns)
 static uint64_t columns_differing(const struct record *a, const struct record *b)
 {
     uint64_t columns = 0;
-    for (int column = 0; column < COLUMN_COUNT; column++)
+    for (uint64_t rest = a->columns | b->columns; rest; rest &= rest - 1) {
+        int column = __builtin_ctzll(rest);
         columns |= (uint64_t)(a->cells[column] != b->cells[column]) << column;
+    }
     return columns;
 }
 

@@ -42,6 +42,7 @@ struct cell {
 
 struct record {
     const struct outcome *outcome;
+    uint64_t columns;                       /* at least those that have a cell */
     const struct cell *cells[COLUMN_COUNT]; /* NULL where a column does not apply */
 };
 

@@ -4,7 +4,7 @@
 
 #define RULE_PREFIX "rule "
 
-enum { MOST_NAMES = 3 };
+enum { MOST_NAMES = 3, HASH_DIGITS = 8 };
 
 /* Keys of a job that always have a column, or that change no result. */
 static const char *const harmless[] = {
@@ -24,6 +24,31 @@ static void set_text(json_t *settings, const char *prefix, const char *key, cons
                                                             : dump));
 }
 
+/* Adds a short form of a hash to those under a name, since a sweep can give it several. */
+static void add_hash(json_t *settings, const char *name, const char *hash)
+{
+    g_autofree char *brief = g_strndup(hash, HASH_DIGITS);
+    const char *known = tree_text(settings, name);
+    g_autofree char *all = g_strconcat(known, *known ? " " : "", brief, NULL);
+    if (!strstr(known, brief))
+        json_object_set_new(settings, name, tree_string(all));
+}
+
+/* The `hash` of a source with `tests` changes with the seeds, and so says nothing here. */
+static void add_data(json_t *settings, const json_t *data)
+{
+    g_autofree char *file = g_path_get_basename(tree_text(data, "path"));
+    g_autofree char *name = g_strconcat("contents of ", file, NULL);
+    json_t *tests = json_object_get(data, "tests"), *hash;
+    const char *rule;
+    add_hash(settings, name, tree_text(data, tests ? "contents" : "hash"));
+    json_object_foreach (tests, rule, hash) {
+        g_autofree char *key =
+            g_strdup_printf(RULE_PREFIX "'%s', its test images in %s", rule, file);
+        add_hash(settings, key, tree_text(tests, rule));
+    }
+}
+
 static json_t *settings_of(const struct run *run)
 {
     json_t *settings = json_pack("{ss}", "build", tree_text(run->about, "build")), *value;
@@ -33,14 +58,9 @@ static json_t *settings_of(const struct run *run)
             set_text(settings, "", key, value);
     json_object_foreach (json_object_get(run->job, "rules"), key, value)
         set_text(settings, RULE_PREFIX, key, value);
-    g_autoptr(GString) hashes = g_string_new(NULL);
     size_t index;
-    json_array_foreach (json_object_get(run->about, "data"), index, value) {
-        g_autofree char *name = g_path_get_basename(tree_text(value, "path"));
-        g_string_append_printf(hashes, "%s%s (%.8s)", index ? ", " : "", name,
-                               tree_text(value, "hash"));
-    }
-    json_object_set_new(settings, "data", tree_string(hashes->str));
+    json_array_foreach (json_object_get(run->about, "data"), index, value)
+        add_data(settings, value);
     return settings;
 }
 

@@ -153,8 +153,9 @@ void curves_of_metric(struct page *page, const char *title, const GPtrArray *rec
         for (guint i = 0; i < facets->len; i++) {
             if (!page_wants(page))
                 continue;
-            g_autoptr(Chart) chart = chart_along(x, facets->pdata[i], series, metric, y_label);
-            show(page, title, facets->pdata[i], others & ~series, chart);
+            uint64_t own = series & records_varying(facets->pdata[i]);
+            g_autoptr(Chart) chart = chart_along(x, facets->pdata[i], own, metric, y_label);
+            show(page, title, facets->pdata[i], others & ~own, chart);
         }
         uncompared &= ~series & (COLUMN(RUN) | COLUMN(REASONER) | COLUMN(MODEL));
     } while ((series = choose_series(records, uncompared)));

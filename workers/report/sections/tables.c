@@ -49,8 +49,11 @@ GPtrArray *tables_add_value_headings(struct sheet *sheet, const GPtrArray *recor
                                      enum column column)
 {
     GPtrArray *headings = records_split(records, UINT64_C(1) << column);
-    for (guint i = 0; i < headings->len; i++)
-        sheet_add_heading(sheet, record_text(records_first(headings->pdata[i]), column));
+    for (guint i = 0; i < headings->len; i++) {
+        g_autofree char *heading =
+            record_describe(records_first(headings->pdata[i]), UINT64_C(1) << column);
+        sheet_add_heading(sheet, heading);
+    }
     return headings;
 }
 

@@ -190,19 +190,36 @@ const struct predictions *choices_predictions(struct choices *choices, const str
     return predictions;
 }
 
+/* `hash` depends on the seeds, while `contents` and `tests` tell whether two runs had the same
+ * data. */
+static json_t *describe_source(struct source *source)
+{
+    const struct dataset *base = study_base(source->study);
+    json_t *entry =
+        json_pack("{ss ss sO si ss s{}}", "path", study_options(source->study)->data, "layout",
+                  study_layout(source->study), "settings", source->settings, "folds",
+                  study_folds(source->study), "hash", source_digest(source).text, "tests");
+    if (base)
+        json_object_update_new(entry, json_pack("{sI ss}", "images",
+                                                (json_int_t)dataset_truth(base)->scene_count,
+                                                "contents", dataset_hash(base).text));
+    GHashTableIter each;
+    void *text, *rule;
+    for (g_hash_table_iter_init(&each, source->rules);
+         g_hash_table_iter_next(&each, &text, &rule);) {
+        const struct sample *test = source_test(source, rule, 0, NULL);
+        if (test)
+            json_object_set_new(json_object_get(entry, "tests"), text,
+                                json_string(test->set->hash.text));
+    }
+    return entry;
+}
+
 json_t *choices_describe(const struct choices *choices)
 {
     json_t *all = json_array();
-    for (guint i = 0; i < choices->sources->len; i++) {
-        const struct source *source = choices->sources->pdata[i];
-        const struct dataset *base = study_base(source->study);
-        json_t *images = base ? json_integer((json_int_t)dataset_truth(base)->scene_count) : NULL;
-        json_array_append_new(
-            all,
-            json_pack("{ss ss so* sO si ss}", "path", study_options(source->study)->data, "layout",
-                      study_layout(source->study), "images", images, "settings", source->settings,
-                      "folds", study_folds(source->study), "hash", source_digest(source).text));
-    }
+    for (guint i = 0; i < choices->sources->len; i++)
+        json_array_append_new(all, describe_source(choices->sources->pdata[i]));
     g_autoptr(GList) files = g_hash_table_get_values(choices->predictions);
     for (GList *each = files; each; each = each->next) {
         const struct predictions *file = each->data;
