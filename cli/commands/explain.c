@@ -109,16 +109,28 @@ static void print_scores(const struct outcome *outcome)
     putchar('\n');
 }
 
+static void print_notes(const struct intake *intake)
+{
+    for (const char *const *note = dataset_notes(intake->dataset); *note; note++)
+        g_printerr("note: %s\n", *note);
+    size_t unused = dataset_truth(intake->dataset)->scene_count - intake->images->len;
+    if (unused)
+        g_printerr("note: %zu cases are not used: they %s, or repeat an image or a group of a "
+                   "later part\n",
+                   unused,
+                   intake->labels.target ? "have no annotations" : "fit no class or several");
+}
+
 static bool learn(const char *data, int threads, GError **error)
 {
     struct explain_request request = {data, .threads = threads};
     if (!read_request(&request, error) || !outcome_check_folder(given.out, error))
         return false;
     g_autoptr(Intake) intake = intake_open(&request, error);
-    for (const char *const *note = intake ? dataset_notes(intake->dataset) : NULL; note && *note;
-         note++)
-        g_printerr("note: %s\n", *note);
-    g_autoptr(Outcome) outcome = intake ? experiment_run(intake, error) : NULL;
+    if (!intake)
+        return false;
+    print_notes(intake);
+    g_autoptr(Outcome) outcome = experiment_run(intake, error);
     if (!outcome || !outcome_write(outcome, given.out, request.options.perception, error))
         return false;
     print_cases(outcome);

@@ -7,7 +7,7 @@
 #include "workers/explain/vector.h"
 
 /* All selections are tried from a shortlist that is this much longer than the budget. */
-enum { SPARE = 3, RIVALS = 3 };
+enum { SPARE = 3, RIVALS = 3, LONG_LIST = 32 };
 
 /* Puts any chain that leads to its diagnosis above all that do not. */
 #define MISLEADING 1e4f
@@ -50,6 +50,40 @@ bool budget_suffices(const struct rules *rules, struct budget budget, const stru
     return slack_of(rules, deviations_for(budget.certainty), chain) > 0;
 }
 
+static void drop_weakest(struct chain *chain, float *weakness, int drops)
+{
+    for (; drops > 0; drops--) {
+        int weakest = vector_largest(weakness, chain->count);
+        weakness[weakest] = weakness[--chain->count];
+        chain->statements[weakest] = chain->statements[chain->count];
+    }
+}
+
+/* Cuts a very long chain down by a rougher measure: what each statement adds to the lead over the
+ * likely rivals, halfway between knowing nothing and knowing the whole chain. */
+static void longlist(const struct rules *rules, struct chain *chain, int goal)
+{
+    const struct lexicon *lexicon = rules->lexicon;
+    const float *prior = rules_prior(rules);
+    int8_t findings[LEXICON_MAX_CONCEPTS];
+    float beliefs[LEXICON_MAX_CONCEPTS], slopes[LEXICON_MAX_CONCEPTS], mix[LEXICON_MAX_CLASSES];
+    chain_findings(chain, lexicon, findings);
+    beliefs_settle(lexicon, prior, findings, beliefs);
+    for (int i = 0; i < lexicon->count; i++)
+        beliefs[i] = (beliefs[i] + prior[i]) / 2;
+    rules_score(rules, beliefs, mix);
+    mix[chain->diagnosis] = -INFINITY;
+    vector_softmax(mix, lexicon->class_count);
+    mix[chain->diagnosis] = -1;
+    rules_slopes(rules, beliefs, mix, slopes);
+    float weakness[LEXICON_MAX_CONCEPTS];
+    for (int i = 0; i < chain->count; i++) {
+        struct statement statement = chain->statements[i];
+        weakness[i] = slopes[statement.term] * ((float)statement.present - prior[statement.term]);
+    }
+    drop_weakest(chain, weakness, chain->count - goal);
+}
+
 /* Drops the statements that matter least, one at a time, so that of two which say the same thing
  * one is kept. Far from the goal it drops several for each round of measuring. */
 static void shortlist(const struct rules *rules, float deviations, struct chain *chain, int goal)
@@ -64,11 +98,7 @@ static void shortlist(const struct rules *rules, float deviations, struct chain 
             slacks[i] = slack_of(rules, deviations, &others);
             list[i] = left_out;
         }
-        for (int drops = (chain->count - goal + 1) / 2; drops > 0; drops--) {
-            int weakest = vector_largest(slacks, chain->count);
-            slacks[weakest] = slacks[--chain->count];
-            list[weakest] = list[chain->count];
-        }
+        drop_weakest(chain, slacks, (chain->count - goal + 1) / 2);
     }
 }
 
@@ -84,6 +114,8 @@ static int select_statements(const struct chain *chain, unsigned mask, struct st
 void budget_trim(const struct rules *rules, struct budget budget, struct chain *chain)
 {
     float deviations = deviations_for(budget.certainty), best_slack = -INFINITY;
+    if (chain->count > LONG_LIST)
+        longlist(rules, chain, 2 * (budget.statements + SPARE));
     shortlist(rules, deviations, chain, budget.statements + SPARE);
     struct statement selected[BUDGET_MOST + SPARE];
     unsigned best = 0;

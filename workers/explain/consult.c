@@ -9,6 +9,7 @@
 #include "workers/explain/meanings.h"
 #include "workers/explain/outcome.h"
 #include "workers/explain/sight.h"
+#include "workers/explain/vector.h"
 #include "workers/nn/tensor_file.h"
 #include "workers/perception/perceiver.h"
 
@@ -197,7 +198,7 @@ static float *recall_sighting(const struct consultant *consultant, size_t index,
     size_t width = sighting_width(consultant->lexicon);
     g_autofree char *path = g_build_filename(consultant->folder, OUTCOME_SIGHTINGS, NULL);
     g_autoptr(TensorFile) file = tensor_file_read(path, error);
-    g_autofree float *all = g_new(float, count *width);
+    g_autofree float *all = vector_create(count, width);
     return file && tensor_file_get(file, "sightings", all, count * width, error)
                ? g_memdup2(all + index * width, width * sizeof *all)
                : NULL;

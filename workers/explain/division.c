@@ -80,5 +80,11 @@ int8_t *division_make(const struct dataset *dataset, const struct labels *labels
     if (has_test || has_validation)
         stand_ins[DATASET_TEST] = DATASET_TRAIN;
     deal_out(parts, order, training, labels, stand_ins);
-    return check_classes(parts, images, labels, error) ? g_steal_pointer(&parts) : NULL;
+    if (check_classes(parts, images, labels, error))
+        return g_steal_pointer(&parts);
+    if (order_left_out(order))
+        g_prefix_error(error,
+                       "without the %zu cases that repeat an image or a group of a later part, ",
+                       order_left_out(order));
+    return NULL;
 }

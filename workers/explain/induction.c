@@ -41,7 +41,7 @@ struct entrant {
 static float *pair_sums(const struct induction *induction, const float *values)
 {
     size_t width = (size_t)induction->lesson->lexicon->count;
-    float *sums = g_new0(float, width *width);
+    float *sums = vector_create(width, width);
     for (size_t row = 0; row < induction->lesson->train; row++) {
         const float *beliefs = induction->beliefs + row * width;
         for (size_t a = 0; a < width; a++) {

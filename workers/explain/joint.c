@@ -66,7 +66,7 @@ static struct merit validate(const struct lesson *lesson, const float *features,
                              struct bottleneck model)
 {
     size_t classes = (size_t)lesson->lexicon->class_count;
-    g_autofree float *scores = g_new0(float, lesson->count *classes);
+    g_autofree float *scores = vector_create(lesson->count, classes);
     for (size_t row = lesson->train; row < lesson->count; row++) {
         float sighting[LEXICON_MAX_CONCEPTS + LEXICON_MAX_CLASSES];
         probes_sight(model.probes, features + row * model.probes->width, sighting);

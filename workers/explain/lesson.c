@@ -43,7 +43,7 @@ void lesson_destroy(struct lesson *lesson)
 float *lesson_beliefs(const struct lesson *lesson)
 {
     size_t width = (size_t)lesson->lexicon->count;
-    float *beliefs = g_new(float, lesson->count *width);
+    float *beliefs = vector_create(lesson->count, width);
     for (size_t row = 0; row < lesson->count; row++)
         beliefs_settle(lesson->lexicon, lesson->prior, lesson_findings(lesson, row),
                        beliefs + row * width);

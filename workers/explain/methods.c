@@ -6,6 +6,7 @@
 #include "workers/explain/beliefs.h"
 #include "workers/explain/induction.h"
 #include "workers/explain/joint.h"
+#include "workers/explain/vector.h"
 #include "workers/explain/wise.h"
 
 enum { STREAM_REMOVAL = 0x5201 };
@@ -196,7 +197,7 @@ static void predict_chains(const struct view *view, struct subject nerd, const s
 static void sight_cases(struct outcome *outcome, const struct probes *probes, float *features)
 {
     size_t count = outcome->record->cases->count, width = sighting_width(probes->lexicon);
-    outcome->sightings = g_new(float, count *width);
+    outcome->sightings = vector_create(count, width);
     for (size_t i = 0; i < count; i++) {
         probes_standardise(probes, features + i * probes->width);
         probes_sight(probes, features + i * probes->width, outcome->sightings + i * width);
@@ -209,7 +210,7 @@ void methods_on_features(struct outcome *outcome, const struct lesson *lesson, f
     struct explainer *explainer = outcome->explainer;
     size_t row_bytes = width * sizeof(float), sighted = sighting_width(lesson->lexicon);
     g_autofree float *taught = gather(features, row_bytes, row_bytes, lesson->cases, lesson->count);
-    g_autofree float *sightings = g_new0(float, lesson->count *sighted);
+    g_autofree float *sightings = vector_create(lesson->count, sighted);
     struct probes *probes = probes_fit(lesson, taught, width, sightings);
     g_autofree float *beliefs = gather(sightings, sighted * sizeof(float),
                                        lesson->lexicon->count * sizeof(float), NULL, lesson->count);

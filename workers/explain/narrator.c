@@ -45,7 +45,7 @@ static void adjust_bias(const struct lesson *lesson, float *scores, struct mix *
 static struct mix fit_mix(const struct lesson *lesson, const float *by_rules,
                           const float *sightings)
 {
-    g_autofree float *scores = g_new(float, lesson->count * lesson->lexicon->class_count);
+    g_autofree float *scores = vector_create(lesson->count, lesson->lexicon->class_count);
     struct mix best = {0};
     double best_likelihood = -INFINITY;
     for (int rules = LEAST_RULES; rules <= MOST_RULES; rules++) {
@@ -75,7 +75,7 @@ struct narrator *narrator_learn(const struct lesson *lesson, const struct rules 
     struct narrator *narrator = g_new(struct narrator, 1);
     narrator->probes = probes;
     narrator->steps = steps_learn(lesson, sightings, chains, seed);
-    g_autofree float *scores = g_new(float, lesson->count * lexicon->class_count);
+    g_autofree float *scores = vector_create(lesson->count, lexicon->class_count);
     for (int checked = 0; checked < 2; checked++) {
         for (size_t row = 0; row < lesson->count; row++) {
             const float *sighting = sightings + row * sighting_width(lexicon);

@@ -185,7 +185,7 @@ static struct merit black_box_merit(const struct lesson *lesson, const float *lo
 {
     const struct lexicon *lexicon = lesson->lexicon;
     size_t classes = (size_t)lexicon->class_count;
-    g_autofree float *scores = g_new0(float, lesson->count *classes);
+    g_autofree float *scores = vector_create(lesson->count, classes);
     for (size_t row = lesson->train; row < lesson->count; row++) {
         memcpy(scores + row * classes, logits + row * sighting_width(lexicon) + lexicon->count,
                classes * sizeof *scores);
@@ -199,7 +199,7 @@ static void try_penalties(const struct lesson *lesson, const float *features, st
     size_t concepts = (size_t)lesson->lexicon->count, count = sighting_width(lesson->lexicon);
     g_autoptr(Ridge) ridge = ridge_create(features, lesson->train, best.probes->width);
     g_autoptr(Probes) probes = probes_copy(best.probes);
-    g_autofree float *logits = g_new0(float, lesson->count *count);
+    g_autofree float *logits = vector_create(lesson->count, count);
     struct trial trial = {probes, logits};
     float least_errors[LEXICON_MAX_CONCEPTS] = {0};
     struct merit best_merit = {-1, 0};

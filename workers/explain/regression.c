@@ -6,9 +6,11 @@
 
 enum { MOST_ROUNDS = 25, SWEEPS = 4 };
 
-/* A floor under the curvature keeps Newton's steps short where classes are separable. */
-#define LEAST_CURVATURE 0.02f
-/* A round that lowers the mean loss by about this little is the last. */
+/* A floor under the curvature, shared among the classes, keeps Newton's steps short where they are
+ * separable. */
+#define LEAST_CURVATURE 0.04f
+/* A round that lowers the mean loss by about this little is the last. With many classes rounds
+ * cost more, and the bar is higher. */
 #define SETTLED 1e-6f
 
 static void clear_column(void *column)
@@ -21,9 +23,11 @@ struct regression *regression_create(const struct lesson *lesson)
 {
     size_t classes = (size_t)lesson->lexicon->class_count;
     struct regression *regression = g_new(struct regression, 1);
-    *regression =
-        (struct regression){lesson, g_array_new(false, false, sizeof(struct regression_column)),
-                            g_new0(float, classes), g_new0(float, lesson->count *classes)};
+    *regression = (struct regression){
+        lesson, g_array_new(false, false, sizeof(struct regression_column)), g_new0(float, classes),
+        vector_create(lesson->count, classes), g_new(double, lesson->train)};
+    for (size_t row = 0; row < lesson->train; row++)
+        regression->totals[row] = (double)classes;
     g_array_set_clear_func(regression->columns, clear_column);
     return regression;
 }
@@ -35,6 +39,7 @@ void regression_destroy(struct regression *regression)
     g_array_unref(regression->columns);
     g_free(regression->bias);
     g_free(regression->scores);
+    g_free(regression->totals);
     g_free(regression);
 }
 
@@ -68,10 +73,20 @@ void regression_residuals(const struct regression *regression, int label, float 
     const struct lesson *lesson = regression->lesson;
     int classes = lesson->lexicon->class_count;
     for (size_t row = 0; row < lesson->train; row++) {
-        float shares[LEXICON_MAX_CLASSES];
-        memcpy(shares, regression->scores + row * classes, classes * sizeof *shares);
-        vector_softmax(shares, classes);
-        residuals[row] = (float)(lesson->labels[row] == label) - shares[label];
+        double share = exp(regression->scores[row * classes + label]) / regression->totals[row];
+        residuals[row] = (float)((lesson->labels[row] == label) - MIN(share, 1));
+    }
+}
+
+static void move_scores(struct regression *regression, int label, const float *change, float shift)
+{
+    const struct lesson *lesson = regression->lesson;
+    for (size_t row = 0; row < lesson->count; row++) {
+        float *score = &regression->scores[row * lesson->lexicon->class_count + label];
+        float before = *score;
+        *score += change[row] + shift;
+        if (row < lesson->train)
+            regression->totals[row] += exp(*score) - exp(before);
     }
 }
 
@@ -114,10 +129,10 @@ static float improve_class(struct regression *regression, int label, struct pena
 {
     const struct lesson *lesson = regression->lesson;
     regression_residuals(regression, label, parabola->residuals);
-    float sum = parabola->total = 0;
+    float sum = parabola->total = 0, least = LEAST_CURVATURE / (float)lesson->lexicon->class_count;
     for (size_t row = 0; row < parabola->rows; row++) {
         float miss = fabsf(parabola->residuals[row]);
-        parabola->total += parabola->curvatures[row] = MAX(miss * (1 - miss), LEAST_CURVATURE);
+        parabola->total += parabola->curvatures[row] = MAX(miss * MAX(1 - miss, 0.25f), least);
         sum += parabola->residuals[row];
     }
     parabola->shift = sum / parabola->total;
@@ -134,9 +149,7 @@ static float improve_class(struct regression *regression, int label, struct pena
         }
     }
     regression->bias[label] += parabola->shift;
-    for (size_t row = 0; row < lesson->count; row++)
-        regression->scores[row * lesson->lexicon->class_count + label] +=
-            parabola->change[row] + parabola->shift;
+    move_scores(regression, label, parabola->change, parabola->shift);
     return gain;
 }
 
@@ -147,8 +160,9 @@ void regression_solve(struct regression *regression, struct penalty penalty)
     g_autofree float *memory = g_new0(float, 3 * rows + lesson->count);
     struct parabola parabola = {rows, memory, memory + rows, memory + 2 * rows,
                                 .change = memory + 3 * rows};
-    float gain = INFINITY;
-    for (int round = 0; round < MOST_ROUNDS && gain > SETTLED * (float)rows; round++) {
+    int rivals = lesson->lexicon->class_count - 1;
+    float gain = INFINITY, settled = SETTLED * (float)rows * (float)MIN(rivals * rivals, 2000);
+    for (int round = 0; round < MOST_ROUNDS && gain > settled; round++) {
         gain = 0;
         for (int label = regression_first_class(regression); label < lesson->lexicon->class_count;
              label++)

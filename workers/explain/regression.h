@@ -19,7 +19,8 @@ struct regression {
     const struct lesson *lesson;
     GArray *columns;
     float *bias;
-    float *scores; /* [lesson->count][classes]; only the training rows are fitted */
+    float *scores;  /* [lesson->count][classes]; only the training rows are fitted */
+    double *totals; /* for each training row, the sum of the exponentials of its scores */
 };
 
 struct penalty {

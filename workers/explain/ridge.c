@@ -15,7 +15,7 @@ struct ridge *ridge_create(const float *features, size_t rows, size_t width)
 {
     struct ridge *ridge = g_new(struct ridge, 1);
     *ridge = (struct ridge){
-        features,          rows, width, g_new0(float, width *width), g_new0(float, width *width),
+        features,          rows, width, vector_create(width, width), vector_create(width, width),
         g_new(float, rows)};
     for (const float *row = features; row < features + rows * width; row += width)
         for (size_t i = 0; i < width; i++)

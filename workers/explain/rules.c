@@ -52,7 +52,7 @@ void rules_score(const struct rules *rules, const float *beliefs, float *scores)
 float *rules_score_all(const struct rules *rules, const float *beliefs, size_t count)
 {
     const struct lexicon *lexicon = rules->lexicon;
-    float *scores = g_new(float, count * lexicon->class_count);
+    float *scores = vector_create(count, lexicon->class_count);
     for (size_t row = 0; row < count; row++)
         rules_score(rules, beliefs + row * lexicon->count, scores + row * lexicon->class_count);
     return scores;

@@ -4,6 +4,7 @@
 
 #include "base/rng.h"
 #include "workers/backbones/features.h"
+#include "workers/explain/vector.h"
 
 enum { STREAM_CORRUPTION = 0x4301 };
 
@@ -57,7 +58,7 @@ float *sight_of_images(const struct intake *intake, struct backbone *backbone, G
                       request->threads, error);
     if (!cached)
         return NULL;
-    float *features = g_new(float, count *width);
+    float *features = vector_create(count, width);
     for (size_t i = 0; i < count; i++)
         pool(cached->shape, cached->values + images[i] * backbone_values(cached->shape),
              features + i * width);
@@ -79,7 +80,7 @@ static void corrupt_group(const int8_t *findings, int size, bool wrong, struct r
 float *sight_of_corruption(const struct cases *cases, double share, uint64_t seed)
 {
     const struct lexicon *lexicon = cases->lexicon;
-    float *features = g_new0(float, cases->count * lexicon->count);
+    float *features = vector_create(cases->count, lexicon->count);
     for (size_t i = 0; i < cases->count; i++) {
         struct rng rng = rng_keyed(seed, STREAM_CORRUPTION, i);
         for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size)

@@ -1,6 +1,13 @@
 #include "workers/explain/vector.h"
 
+#include <glib.h>
+
 enum { LANES = 16 };
+
+float *vector_create(size_t rows, size_t width)
+{
+    return g_malloc0_n(rows, width * sizeof(float));
+}
 
 float vector_dot(const float *a, const float *b, size_t count)
 {

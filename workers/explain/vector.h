@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stddef.h>
 
+/* Returns [rows][width] zeros, for the caller to g_free. */
+float *vector_create(size_t rows, size_t width);
+
 float vector_dot(const float *a, const float *b, size_t count);
 
 /* to += scale * from */

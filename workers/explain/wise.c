@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "workers/explain/rules.h"
+#include "workers/explain/vector.h"
 
 enum { MOST_DEPTH = 14, LEAST_LEAF = 3 };
 
@@ -119,7 +120,7 @@ struct wise *wise_grow(const struct lesson *lesson, const int8_t *findings)
     plant(tree, lesson, findings, lesson->train);
 
     size_t classes = (size_t)lexicon->class_count;
-    g_autofree float *scores = g_new(float, lesson->count *classes);
+    g_autofree float *scores = vector_create(lesson->count, classes);
     struct merit best = {-1, 0};
     for (int depth = 1; depth <= MOST_DEPTH; depth++) {
         for (size_t row = 0; row < lesson->count; row++)
