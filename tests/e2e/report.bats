@@ -149,7 +149,7 @@ need_export() {
     start run truth.yaml --out out --set 'seeds=[0,1]' --workers 0
     await status_says out '.state == "running" and .tasks.waiting == 2'
     groundwork report out --out live.html
-    grep -q 'out is still running.</b> 2 of its 4 results' live.html
+    grep -q 'out is still running.</b> It has 2 of its 4 results' live.html
     grep -q '† 1 of 2' live.html
     status_says out '.state == "running"'
     kill -KILL "$started"

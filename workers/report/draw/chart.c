@@ -111,7 +111,8 @@ static struct spot place(const struct plot *plot, guint series, guint index, int
     const struct chart *chart = plot->chart;
     struct chart_point point =
         g_array_index((GArray *)chart->series->pdata[series], struct chart_point, index);
-    double shift = chart->ticks->len > 0 ? dodge * (series - (chart->series->len - 1) / 2.0) : 0;
+    double step = fmin(dodge, 4 * dodge / chart->series->len);
+    double shift = chart->ticks->len > 0 ? step * (series - (chart->series->len - 1) / 2.0) : 0;
     return (struct spot){axis_place(&plot->x, point.x) + shift,
                          isnan(point.y) ? NAN
                                         : axis_place(&plot->y, point.y + side * point.spread)};

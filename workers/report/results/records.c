@@ -12,6 +12,15 @@ GPtrArray *records_where(const GPtrArray *records, enum column column, const cha
     return chosen;
 }
 
+GPtrArray *records_having(const GPtrArray *records, enum column column, bool having)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++)
+        if ((((const struct record *)records->pdata[i])->cells[column] != NULL) == having)
+            g_ptr_array_add(chosen, records->pdata[i]);
+    return chosen;
+}
+
 static bool is_on_true_facts(const struct record *record)
 {
     return record->cells[COLUMN_FACTS] && strcmp(record->cells[COLUMN_FACTS]->text, "truth") == 0;

@@ -49,6 +49,9 @@ struct record {
 /* The records for which `column` has that text. */
 GPtrArray *records_where(const GPtrArray *records, enum column column, const char *text);
 
+/* The records that have a value in `column`, or else those that have none. */
+GPtrArray *records_having(const GPtrArray *records, enum column column, bool having);
+
 /* A list that owns lists: the records that agree in `columns`, in the order of those. */
 GPtrArray *records_split(const GPtrArray *records, uint64_t columns);
 

@@ -7,7 +7,7 @@
 
 #define SWEPT_WITHIN (COLUMN(SUPERVISION) | COLUMN(REASONER))
 
-enum { MOST_THRESHOLDS = 5 };
+enum { ROUND_THRESHOLDS = 4 };
 
 /* What the best reasoner scores at one level. */
 struct rung {
@@ -19,7 +19,7 @@ struct rung {
 
 struct question {
     const char *measure; /* for people */
-    double target, thresholds[MOST_THRESHOLDS];
+    double target, thresholds[ROUND_THRESHOLDS + 1];
     int threshold_count;
     struct sheet *sheet;
     uint64_t labels;
@@ -96,8 +96,13 @@ static void ask_about(struct question *question, const char *subject, const GPtr
         const struct cell *first = g_array_index(ladder, struct rung, 0).level;
         const struct rung *rung = first_reaching(ladder, question->target, &question->partial);
         double best = NAN;
-        for (guint i = 0; i < ladder->len; i++)
+        bool complete = true;
+        for (guint i = 0; i < ladder->len; i++) {
             best = fmax(best, g_array_index(ladder, struct rung, i).mean);
+            complete &= g_array_index(ladder, struct rung, i).complete;
+        }
+        if (complete && isnan(best)) /* a concept of another data set */
+            continue;
         if (!records_first(records)->cells[COLUMN_RULE])
             sheet_add_text(question->sheet, subject);
         sheet_add_labels(question->sheet, records_first(rows->pdata[r]), question->labels);
@@ -119,15 +124,35 @@ static void ask_about(struct question *question, const char *subject, const GPtr
     }
 }
 
+static double highest_value(const GPtrArray *records, const GPtrArray *metrics)
+{
+    double highest = NAN;
+    for (guint i = 0; i < records->len; i++)
+        for (guint m = 0; m < metrics->len; m++)
+            highest = fmax(highest, outcome_measure(((struct record *)records->pdata[i])->outcome,
+                                                    metrics->pdata[m]));
+    return highest;
+}
+
+/* The highest round marks that any result comes near, and the target in its place among them. */
+static void choose_thresholds(struct question *question, double highest)
+{
+    static const double marks[] = {0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99};
+    size_t end = G_N_ELEMENTS(marks);
+    while (end > ROUND_THRESHOLDS && highest < marks[end - 1] - 0.05)
+        end--;
+    double last = -INFINITY;
+    for (size_t i = end - ROUND_THRESHOLDS; i <= end; i++) {
+        double mark = i < end ? marks[i] : INFINITY;
+        if (question->target > last && question->target < mark)
+            question->thresholds[question->threshold_count++] = question->target;
+        if (i < end)
+            question->thresholds[question->threshold_count++] = last = mark;
+    }
+}
+
 static void start_table(struct question *question, const GPtrArray *records, bool of_rules)
 {
-    static const double usual[] = {0.8, 0.9, 0.95, 0.99, INFINITY};
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
-        if (question->target < usual[i] && (i == 0 || question->target > usual[i - 1]))
-            question->thresholds[question->threshold_count++] = question->target;
-        if (isfinite(usual[i]))
-            question->thresholds[question->threshold_count++] = usual[i];
-    }
     struct sheet *sheet = question->sheet = tables_start(
         "Labels needed",
         of_rules ? "The lowest level tried at which the best reasoner's mean F1 reaches each mark. "
@@ -135,6 +160,11 @@ static void start_table(struct question *question, const GPtrArray *records, boo
                    "examples."
                  : "The lowest level tried at which the mean accuracy reaches each mark.",
         records, COLUMNS_OF_SETTING & ~SWEPT_WITHIN, &question->labels);
+    g_autoptr(GPtrArray) chosen = records_where(records, COLUMN_MODEL, "auto");
+    if (chosen->len > 0)
+        sheet_add_note(
+            sheet,
+            "The model auto also uses the labels of its validation images, which no level counts.");
     if (!of_rules) {
         g_ptr_array_insert(sheet->headings, 0, g_strdup("concept"));
         sheet->labels++;
@@ -151,7 +181,7 @@ static void conclude(const struct question *question, const char *noun, struct a
     GString *sentence = g_string_new(NULL);
     answer->open = question->reached < question->subjects;
     if (!needed) {
-        answer->verdict = g_strdup(question->weakest ? "More than were tried" : "No results yet");
+        answer->verdict = g_strdup(question->weakest ? "Not reached" : "No results yet");
         g_string_printf(sentence, "No %s reaches it.", noun);
     } else {
         g_autofree char *amount = needed->labelled > 0
@@ -178,25 +208,19 @@ static void conclude(const struct question *question, const char *noun, struct a
     answer->sentence = g_string_free(sentence, FALSE);
 }
 
-static GPtrArray *with_levels(const GPtrArray *records)
-{
-    GPtrArray *chosen = g_ptr_array_new();
-    for (guint i = 0; i < records->len; i++)
-        if (((const struct record *)records->pdata[i])->cells[COLUMN_SUPERVISION])
-            g_ptr_array_add(chosen, records->pdata[i]);
-    return chosen;
-}
-
 struct answer answer_labels(const GPtrArray *rules, const GPtrArray *scores, double target)
 {
-    g_autoptr(GPtrArray) predicted = with_levels(rules);
-    g_autoptr(GPtrArray) models = with_levels(scores);
+    g_autoptr(GPtrArray) predicted = records_having(rules, COLUMN_SUPERVISION, true);
+    g_autoptr(GPtrArray) models = records_having(scores, COLUMN_SUPERVISION, true);
     g_autoptr(GPtrArray) by_rule = records_split(predicted, COLUMN(DATASET) | COLUMN(RULE));
     g_autoptr(GPtrArray) concepts = scores_accuracies(models, false);
     bool of_rules = by_rule->len > 0;
     if (!of_rules && concepts->len == 0)
         return (struct answer){0};
     struct question question = {of_rules ? "F1" : "accuracy", .target = target};
+    g_autoptr(GPtrArray) f1 = records_metrics(predicted, "f1");
+    choose_thresholds(&question,
+                      of_rules ? highest_value(predicted, f1) : highest_value(models, concepts));
     start_table(&question, of_rules ? predicted : models, of_rules);
     for (guint i = 0; i < by_rule->len; i++)
         ask_about(&question, record_text(records_first(by_rule->pdata[i]), COLUMN_RULE),

@@ -89,9 +89,9 @@ static void conclude(const struct standings *standings, struct answer *answer)
         g_string_printf(sentence, "In %d comparison%s, no lead exceeds the spread over seeds.",
                         standings->contests, plural);
     } else {
-        answer->verdict = sharing > 1    ? g_strdup("It depends")
-                          : answer->open ? g_strdup_printf("%s, at times", leader)
-                                         : g_strdup(leader);
+        answer->verdict = g_strdup(!answer->open               ? leader
+                                   : close >= standings->clear ? "Mostly too close"
+                                                               : "It depends");
         g_string_printf(sentence,
                         "In %d of %d comparison%s, %s leads by more than the spread over seeds.",
                         most, standings->contests, plural, leader);

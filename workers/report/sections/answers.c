@@ -53,7 +53,8 @@ static void write_details(struct page *page, struct answer *answer)
 void section_answers(struct page *page, const struct material *material)
 {
     g_autoptr(GPtrArray) rules = merged_records(material->merged, "reason");
-    g_autoptr(GPtrArray) scores = merged_records(material->merged, "score");
+    g_autoptr(GPtrArray) all_scores = merged_records(material->merged, "score");
+    g_autoptr(GPtrArray) scores = records_having(all_scores, COLUMN_TARGET, false);
     g_autoptr(GPtrArray) transfers = merged_records(material->merged, "transfer");
     g_autoptr(GPtrArray) explained = merged_records(material->merged, "explain");
     struct answer answers[] = {answer_labels(rules, scores, material->target),

@@ -92,7 +92,7 @@ void section_warnings(struct page *page, const struct material *material)
         bool running = strcmp(run->state, "running") == 0;
         if (tally.reported[OUTCOME_DONE] == tally.total && (tally.total > 0 || !running))
             continue;
-        page_printf(page, "<p class=notice><b>%s %s.</b> %d of its %d results are there", run->name,
+        page_printf(page, "<p class=notice><b>%s %s.</b> It has %d of its %d results", run->name,
                     running ? "is still running" : "is incomplete", tally.reported[OUTCOME_DONE],
                     tally.total);
         if (tally.reported[OUTCOME_FAILED] > 0)

@@ -15,6 +15,9 @@ static const struct {
     {"recall", "Recall", "Of the whole pipeline."},
 };
 
+static const char *const zero_shot_metrics[] = {"accuracy.in_domain", "accuracy.zero_shot",
+                                                "h_mean", "accuracy.zero_shot_with_priors", NULL};
+
 static void write_metric_tab(struct page *page, const GPtrArray *records, const char *metric)
 {
     const char *title = metric, *explanation = "";
@@ -65,7 +68,8 @@ GPtrArray *scores_accuracies(const GPtrArray *records, bool of_scenes)
                                         NULL};
     GPtrArray *metrics = records_metrics(records, "accuracy.");
     for (guint i = metrics->len; i-- > 0;)
-        if (g_strv_contains(whole, metrics->pdata[i]) != of_scenes)
+        if (g_strv_contains(whole, metrics->pdata[i]) != of_scenes ||
+            g_strv_contains(zero_shot_metrics, metrics->pdata[i]))
             g_ptr_array_remove_index(metrics, i);
     return metrics;
 }
@@ -88,29 +92,42 @@ static void write_other_kinds(struct page *page, const struct material *material
     }
 }
 
-static void write_accuracies(struct page *page, const char *subject, const GPtrArray *records)
+static void write_accuracy_curves(struct page *page, const GPtrArray *records)
 {
     g_autoptr(GPtrArray) concepts = scores_accuracies(records, false);
     g_autoptr(GPtrArray) scenes = scores_accuracies(records, true);
-    bool is_transfer = records->len > 0 && records_first(records)->cells[COLUMN_TARGET];
-    tables_of_all_metrics(page, subject, records, NULL);
-    page_open(page, "grid folded", NULL);
-    curves_of_metrics(page, is_transfer ? "Transfer accuracy" : "Concept accuracy", records,
-                      concepts);
-    curves_of_metrics(page, is_transfer ? "Scenes after transfer" : "Objects and scenes", records,
-                      scenes);
-    page_close(page);
+    curves_of_metrics(page, "Concept accuracy", records, concepts);
+    curves_of_metrics(page, "Objects and scenes", records, scenes);
 }
 
 void section_perception(struct page *page, const struct material *material)
 {
-    g_autoptr(GPtrArray) records = merged_records(material->merged, "score");
-    write_accuracies(page, "Perception", records);
+    g_autoptr(GPtrArray) scores = merged_records(material->merged, "score");
+    g_autoptr(GPtrArray) records = records_having(scores, COLUMN_TARGET, false);
+    tables_of_all_metrics(page, "Perception", records, NULL);
+    page_open(page, "grid folded", NULL);
+    write_accuracy_curves(page, records);
+    page_close(page);
     write_other_kinds(page, material);
 }
 
+/* The stages after the zero-shot one are scored like any model. */
 void section_transfer(struct page *page, const struct material *material)
 {
-    g_autoptr(GPtrArray) records = merged_records(material->merged, "transfer");
-    write_accuracies(page, "Transfer", records);
+    g_autoptr(GPtrArray) zero_shot = merged_records(material->merged, "transfer");
+    g_autoptr(GPtrArray) scores = merged_records(material->merged, "score");
+    g_autoptr(GPtrArray) stages = records_having(scores, COLUMN_TARGET, true);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
+    for (const char *const *metric = zero_shot_metrics; *metric; metric++)
+        g_ptr_array_add(metrics, (void *)*metric);
+    if (zero_shot->len > 0)
+        page_sheet(page, tables_by_metric("Zero-shot transfer",
+                                          "Over the concepts that the data sets share.", zero_shot,
+                                          metrics, 0, NULL));
+    g_ptr_array_extend(stages, zero_shot, NULL, NULL);
+    tables_of_all_metrics(page, "On the target", stages, NULL);
+    page_open(page, "grid folded", NULL);
+    curves_of_metrics(page, "Zero-shot transfer", zero_shot, metrics);
+    write_accuracy_curves(page, stages);
+    page_close(page);
 }

@@ -16,9 +16,9 @@ static const struct family {
     {"ap.", "Average precision", "With every value right, and within that distance."},
     {"validation.", "Validation", "The score by which each candidate model was judged."},
     {"chosen.", "Choice", "The share of seeds for which each candidate model was chosen."},
+    {"", "General", ""},
     {"corrected.", "After correction",
      "Only cases known to be wrong are edited, as in the NeRD paper."},
-    {"", "General", ""},
 };
 
 char *tables_context(const GPtrArray *records, uint64_t columns)
@@ -129,12 +129,14 @@ struct sheet *tables_by_metric(const char *title, const char *explanation, const
     return sheet;
 }
 
+/* The one with the longest prefix that fits. */
 static const struct family *family_of(const char *metric)
 {
-    const struct family *family = families;
-    while (!g_str_has_prefix(metric, family->prefix))
-        family++;
-    return family;
+    const struct family *best = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        if (g_str_has_prefix(metric, families[i].prefix) && (!best || *families[i].prefix))
+            best = &families[i];
+    return best;
 }
 
 void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArray *records,
@@ -144,16 +146,13 @@ void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArr
     if (records->len > 0 && all->len == 0) /* so that the table says what is missing */
         g_ptr_array_add(all, "result");
     page_open(page, "tabs", NULL);
-    for (guint first = 0, done = 0; first < all->len; first++) {
-        const struct family *family = family_of(all->pdata[first]);
-        if (done >> (family - families) & 1)
-            continue;
-        done |= 1u << (family - families);
+    for (size_t f = 0; f < G_N_ELEMENTS(families); f++) {
+        const struct family *family = &families[f];
         g_autoptr(GPtrArray) metrics = g_ptr_array_new();
         for (guint i = 0; i < all->len; i++)
             if (family_of(all->pdata[i]) == family)
                 g_ptr_array_add(metrics, all->pdata[i]);
-        if (!page_wants(page))
+        if (metrics->len == 0 || !page_wants(page))
             continue;
         g_autofree char *title =
             *family->prefix ? g_strdup_printf("%s: %s", subject, family->title) : g_strdup(subject);
