@@ -6,6 +6,7 @@ data_hint: >-
   $GROUNDWORK_DATA/ham10000, or give its place with --set data=PATH.
 concepts: dx, localization, age
 reasoner_share: 0.25
+level_of: training # 15% is 1,202 of the 8,012 images that are not tested on
 
 supervision: [1%, 15%, 25%, 50%, 75%]
 seeds: [1, 2, 3, 4, 5]
@@ -22,7 +23,6 @@ model: [auto, dinov2_centre, dinov2, dinov2_slots, resnet_slots]
 candidates: [dinov2_centre, dinov2, dinov2_slots, resnet_slots]
 choose_by: auroc.dx
 slots: 2
-balance: 0.5 # the rules ask for rare diagnoses
 
 scale: small
 scales:

@@ -6,12 +6,14 @@
 #include "workers/backbones/features.h"
 
 static int threads = 1;
+static gboolean centre;
 static char *folder, *device_name;
 
 static const GOptionEntry options[] = {
     {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads (1)", "N"},
     {"cache", 0, 0, G_OPTION_ARG_FILENAME, &folder, "In place of the user's cache", "DIR"},
     {"device", 0, 0, G_OPTION_ARG_STRING, &device_name, "cpu or cuda", "NAME"},
+    {"centre", 0, 0, G_OPTION_ARG_NONE, &centre, "Those of dinov2_centre", NULL},
     {0},
 };
 
@@ -29,7 +31,8 @@ int main(int argc, char **argv)
         images[i] = (uint32_t)i;
 
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(Backbone) backbone = backbone_open(argv[1], (struct backbone_options){0}, &error);
+    g_autoptr(Backbone) backbone =
+        backbone_open(argv[1], (struct backbone_options){.centre = centre}, &error);
     require(backbone, &error);
     g_autoptr(Features) features =
         features_open(backbone, dataset, images, count, folder, device, threads, &error);

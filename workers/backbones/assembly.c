@@ -104,6 +104,14 @@ int assembly_view(struct assembly *assembly, int cell, int fold)
     return nn_view(assembly->graph, fold);
 }
 
+void assembly_probe(struct assembly *assembly, int x, struct nn_shape map)
+{
+    struct probes *probes = assembly->probes;
+    g_assert(probes->count < ASSEMBLY_MAX_PROBES);
+    probes->tensors[probes->count] = x;
+    probes->maps[probes->count++] = map;
+}
+
 int assembly_summary(struct assembly *assembly, int x, int height, int width)
 {
     int grid = assembly->options.grid;

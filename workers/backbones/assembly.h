@@ -11,7 +11,14 @@
 #include "workers/nn/build.h"
 #include "workers/nn/tensor_file.h"
 
-enum { ASSEMBLY_MAX_CHANNELS = 8192 };
+enum { ASSEMBLY_MAX_CHANNELS = 8192, ASSEMBLY_MAX_PROBES = 24 };
+
+/* Tensors at several depths, each of which ends with a map of that shape. */
+struct probes {
+    int count;
+    int tensors[ASSEMBLY_MAX_PROBES];
+    struct nn_shape maps[ASSEMBLY_MAX_PROBES];
+};
 
 struct assembly {
     const json_t *config;
@@ -19,6 +26,7 @@ struct assembly {
     const char *config_path, *file_path;
     struct backbone_options options; /* without zeros */
     struct nn_graph *graph;
+    struct probes *probes;
     float *parameters;      /* zeroed; or NULL */
     GPtrArray *temporaries; /* freed afterwards */
     GError *error;
@@ -55,6 +63,9 @@ int assembly_outputs(struct assembly *assembly, const char *stem);
 
 /* Rounds the input size to whole cells, and returns the view. */
 int assembly_view(struct assembly *assembly, int cell, int fold);
+
+/* Offers a map, or tokens, to the option `centre`. */
+void assembly_probe(struct assembly *assembly, int x, struct nn_shape map);
 
 /* The features of a map, or of tokens, of that many cells. */
 int assembly_summary(struct assembly *assembly, int x, int height, int width);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "workers/backbones/assembly.h"
+#include "workers/backbones/centre.h"
 #include "workers/backbones/hub.h"
 #include "workers/nn/engine.h"
 
@@ -22,6 +23,7 @@ struct backbone {
     struct backbone_options options;
     struct nn_graph graph;
     int features; /* a tensor */
+    struct probes probes;
     struct backbone_shape shape;
     struct hash hash;
     struct nn_sample sample;
@@ -118,9 +120,11 @@ static bool assemble(struct backbone *backbone, float *parameters, GError **erro
                                 .file_path = backbone->file_path,
                                 .options = backbone->options,
                                 .graph = &backbone->graph,
+                                .probes = &backbone->probes,
                                 .parameters = parameters,
                                 .temporaries = temporaries};
     backbone->graph = (struct nn_graph){.frozen = true};
+    backbone->probes.count = 0;
     backbone->features = backbone->family->build(&assembly);
     backbone->graph.inference_ops = backbone->graph.op_count;
     if (backbone->graph.overflowed) {
@@ -145,6 +149,11 @@ static void describe(struct backbone *backbone)
                                    op->summary.rows,
                                    op->summary.columns,
                                    graph->tensors[backbone->features].shape.channels};
+    if (backbone->options.centre) {
+        shape = (struct backbone_shape){.input = shape.input};
+        for (int i = 0; i < backbone->probes.count; i++)
+            shape.channels += CENTRE_STATISTICS * backbone->probes.maps[i].channels;
+    }
     struct hash weights = tensor_file_hash(backbone->file);
     g_autoptr(json_t) identity =
         json_pack("[i O s iiii]", FORMAT, backbone->config, weights.text, shape.input.width,
@@ -212,6 +221,32 @@ bool backbone_start(struct backbone *backbone, enum nn_device device, int thread
     return true;
 }
 
+/* Fetches the probes of a few images, which are far larger than their statistics. */
+static bool describe_centres(const struct backbone *backbone, const struct nn_sample *samples,
+                             size_t count, float *features, GError **error)
+{
+    const struct probes *probes = &backbone->probes;
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
+    struct nn_output outputs[ASSEMBLY_MAX_PROBES];
+    size_t sizes[ASSEMBLY_MAX_PROBES];
+    for (int i = 0; i < probes->count; i++) {
+        sizes[i] = nn_size(backbone->graph.tensors[probes->tensors[i]].shape);
+        outputs[i] = (struct nn_output){probes->tensors[i], g_new(float, sizes[i] * count)};
+        g_ptr_array_add(buffers, outputs[i].values);
+    }
+    if (!nn_infer(backbone->engine, samples, count, outputs, probes->count, error))
+        return false;
+    for (size_t image = 0; image < count; image++)
+        for (int i = 0; i < probes->count; i++) {
+            struct nn_shape map = probes->maps[i];
+            const float *first = outputs[i].values + image * sizes[i];
+            const float *cells = first + sizes[i] - nn_size(map);
+            centre_describe(cells > first ? first : NULL, cells, map, features);
+            features += CENTRE_STATISTICS * map.channels;
+        }
+    return true;
+}
+
 bool backbone_run_exact(struct backbone *backbone, const uint8_t *rgb, size_t count,
                         float *features, GError **error)
 {
@@ -220,9 +255,19 @@ bool backbone_run_exact(struct backbone *backbone, const uint8_t *rgb, size_t co
         samples[i] = backbone->sample;
         samples[i].image = (uint32_t)i;
     }
-    return nn_set_images(backbone->engine, rgb, NULL, count, error) &&
-           nn_infer(backbone->engine, samples, count,
-                    &(struct nn_output){backbone->features, features}, 1, error);
+    if (!nn_set_images(backbone->engine, rgb, NULL, count, error))
+        return false;
+    if (!backbone->options.centre)
+        return nn_infer(backbone->engine, samples, count,
+                        &(struct nn_output){backbone->features, features}, 1, error);
+    size_t run = backbone->placement.device == NN_DEVICE_CPU
+                     ? (size_t)NN_GRAIN * MAX(backbone->placement.threads, 1)
+                     : BATCH;
+    for (size_t first = 0; first < count; first += run)
+        if (!describe_centres(backbone, samples + first, MIN(run, count - first),
+                              features + first * backbone->shape.channels, error))
+            return false;
+    return true;
 }
 
 bool backbone_run(struct backbone *backbone, const uint8_t *rgb, size_t count, nn_half *features,

@@ -2,6 +2,7 @@
  *
  * An image's features are [1 + rows * columns][channels] half-precision numbers: the global vector
  * (DINOv2's class token, a ResNet's mean over the image), then a map of the image, row by row.
+ * With the option `centre` there is no map, and the global vector holds the statistics of centre.h.
  */
 #ifndef WORKERS_BACKBONES_BACKBONE_H
 #define WORKERS_BACKBONES_BACKBONE_H
@@ -20,6 +21,7 @@ enum { BACKBONE_SIDE = 224, BACKBONE_GRID = 8, BACKBONE_MAX_SIDE = 1024 };
 struct backbone_options {
     struct image_size input; /* BACKBONE_SIDE square; rounded to whole cells of the network */
     int grid;                /* the map is averaged down to this many cells a side: BACKBONE_GRID */
+    bool centre;
 };
 
 struct backbone_shape {

@@ -128,12 +128,12 @@ static int rejoin(const struct transformer *model, const char *prefix, const cha
     return apply(model, weights, x, stream);
 }
 
-static int add_attention(const struct transformer *model, const char *prefix, int stream)
+/* `x` is the stream after a norm. */
+static int add_attention(const struct transformer *model, const char *prefix, int x, int stream)
 {
     static const char *const parts[] = {"query", "key", "value"};
     struct assembly *assembly = model->assembly;
     bool biased = !json_is_false(json_object_get(assembly->config, "qkv_bias"));
-    int x = nn_norm(model->graph, stream);
     struct weights weights = assembly_layer(assembly, "attention.input", x, 1, 3 * model->channels);
     for (int i = 0; i < 3; i++)
         assembly_load(assembly, weights_part(weights, i, 3),
@@ -158,9 +158,9 @@ static int add_perceptron(const struct transformer *model, const char *prefix, i
     return rejoin(model, prefix, "mlp.fc2", "layer_scale2", x, stream);
 }
 
-static int add_features(const struct transformer *model, int stream, struct nn_shape map)
+static int add_features(const struct transformer *model, int normed, struct nn_shape map)
 {
-    int x = assembly_summary(model->assembly, nn_norm(model->graph, stream), map.height, map.width);
+    int x = assembly_summary(model->assembly, normed, map.height, map.width);
     struct weights weights = assembly_layer(model->assembly, "layernorm", x, 1, model->channels);
     for (int c = 0; weights.matrix && c < model->channels; c++)
         weights.matrix[c * weights.pitch + c] = 1;
@@ -201,11 +201,15 @@ static int build(struct assembly *assembly)
     if (assembly->error)
         return patches;
     int stream = nn_tokens(model.graph, patches, add_table(&model, map));
+    int normed = nn_norm(model.graph, stream);
     for (int block = 0; block < blocks; block++) {
         const char *prefix = assembly_name(assembly, "%sencoder.layer.%d.", model.root, block);
-        stream = add_perceptron(&model, prefix, add_attention(&model, prefix, stream));
+        stream = add_perceptron(&model, prefix, add_attention(&model, prefix, normed, stream));
+        normed = nn_norm(model.graph, stream);
+        if (block >= blocks / 6) /* the first blocks see little more than single patches */
+            assembly_probe(assembly, normed, map);
     }
-    return add_features(&model, stream, map);
+    return add_features(&model, normed, map);
 }
 
 const struct backbone_family backbone_dinov2 = {"DINOv2", recognises, build};

@@ -147,8 +147,10 @@ static int build(struct assembly *assembly)
     int x = assembly_view(assembly, CELL, 1);
     x = add_unit(assembly, root, naming->stem, x, NN_NONE, (struct step){7, 2, true});
     x = nn_max_pool(assembly->graph, x);
-    for (int stage = 0; stage < STAGES; stage++)
+    for (int stage = 0; stage < STAGES; stage++) {
         x = add_stage(assembly, naming, root, stage, x);
+        assembly_probe(assembly, x, assembly_shape(assembly, x));
+    }
     struct nn_shape map = assembly_shape(assembly, x);
     return assembly_summary(assembly, x, map.height, map.width);
 }

@@ -64,15 +64,16 @@ struct split *split_create(const struct dataset *dataset, const struct split_req
     g_autoptr(Split) split = g_new(struct split, 1);
     *split = (struct split){pool.images, pool.count, pool.annotated,
                             g_memdup2(kept_out->data, wanted * sizeof(uint32_t)), wanted};
-    if (request->labels &&
-        !split_labelled_among(request->labels, pool.annotated, &split->labelled, error))
+    if (request->labels && !split_labelled_among(request->labels, pool.annotated, pool.annotated,
+                                                 &split->labelled, error))
         return NULL;
     return g_steal_pointer(&split);
 }
 
-bool split_labelled_among(const char *level, size_t annotated, size_t *count, GError **error)
+bool split_labelled_among(const char *level, size_t whole, size_t annotated, size_t *count,
+                          GError **error)
 {
-    return split_labelled(level, annotated, count, error) &&
+    return split_labelled(level, whole, count, error) &&
            (*count <= annotated ||
             error_input(error, "%zu labelled images were asked for, but the pool has %zu", *count,
                         annotated));

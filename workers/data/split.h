@@ -9,7 +9,8 @@
 bool split_labelled(const char *level, size_t whole, size_t *count, GError **error);
 
 /* The same, but a count above `annotated` is bad input. */
-bool split_labelled_among(const char *level, size_t annotated, size_t *count, GError **error);
+bool split_labelled_among(const char *level, size_t whole, size_t annotated, size_t *count,
+                          GError **error);
 
 struct split_request {
     const char *labels; /* a supervision level, as a share of the pool; NULL for all */

@@ -17,6 +17,7 @@ enum { USUAL_POOL = 7000, USUAL_HELD_OUT = 1000, USUAL_TRAIN_SIZE = 500, USUAL_T
 enum { MOST_HELD_OUT = 5000, MAX_SET = 1000 * 1000 };
 
 static const char *const split_names[] = {"group", "image", NULL};
+static const char *const level_names[] = {"pool", "training", NULL};
 
 #define FIELD(name, type) #name, type, offsetof(struct study_options, name)
 
@@ -49,6 +50,9 @@ const struct setting study_settings[] = {
     {FIELD(split_by, SETTING_CHOICE), "group",
      "'image' lets a group, such as a lesion, be both trained and tested on",
      .choices = split_names},
+    {FIELD(level_of, SETTING_CHOICE), "pool",
+     "what a supervision level is a share of; 'training' adds the reasoners' images",
+     .choices = level_names},
     {0},
 };
 
@@ -231,7 +235,9 @@ static bool fill_fixed_pool(struct pool *pool, const struct study *study, uint64
         return error_input(error,
                            "pool is %zu, but %s has %zu images for perception; use 0 for all",
                            limit, study->options.data, pool->count);
-    return split_labelled_among(level, chosen.annotated, &pool->labelled, error);
+    size_t others = study->options.level_of == STUDY_OF_TRAINING ? roles.reasoner->len : 0;
+    return split_labelled_among(level, chosen.annotated + others, chosen.annotated, &pool->labelled,
+                                error);
 }
 
 struct pool *study_pool(const struct study *study, uint64_t seed, int fold, const char *level,

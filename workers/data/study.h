@@ -24,6 +24,7 @@ struct study_options {
     int min_positives, negatives;
     const char *target, *concepts; /* names with commas between them */
     enum { STUDY_BY_GROUP, STUDY_BY_IMAGE } split_by;
+    enum { STUDY_OF_POOL, STUDY_OF_TRAINING } level_of;
 };
 
 extern const struct setting study_settings[];

@@ -1,2 +1,3 @@
 groundwork_library(perception FOLDERS diagnostics umap USES gw_backbones gw_data gw_nn)
 set_source_files_properties(umap/layout.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=off")
+set_source_files_properties(lbfgs.c linear_fit.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math;-ffp-contract=fast")

@@ -11,13 +11,10 @@ void concepts_standardise(struct model *model, const struct facts *labels)
         const struct schema_concept *entry = &schema->concepts[c];
         if (entry->kind != CONCEPT_NUMERIC)
             continue;
-        bool whole = entry->scope == CONCEPT_OF_IMAGE;
-        const float *values = (whole ? labels->images : labels->objects) + entry->column;
-        size_t rows = whole ? labels->scene_count : labels->object_count;
-        size_t width = whole ? schema->image_width : schema->object_width;
+        struct facts_rows rows = facts_rows(labels, entry->scope);
         double count = 0, mean = 0, squares = 0;
-        for (size_t i = 0; i < rows; i++) {
-            double value = values[i * width], before = value - mean;
+        for (size_t i = 0; i < rows.count; i++) {
+            double value = rows.values[i * rows.width + entry->column], before = value - mean;
             if (isnan(value))
                 continue;
             mean += before / ++count;
@@ -30,13 +27,10 @@ void concepts_standardise(struct model *model, const struct facts *labels)
 
 double *concepts_count(const struct facts *labels, enum concept_scope scope)
 {
-    bool whole = scope == CONCEPT_OF_IMAGE;
-    const float *rows = whole ? labels->images : labels->objects;
-    size_t count = whole ? labels->scene_count : labels->object_count;
-    size_t width = whole ? labels->schema->image_width : labels->schema->object_width;
-    double *counts = g_new0(double, width + 1);
-    for (size_t i = 0; i < count * width; i++)
-        counts[i % width] += rows[i];
+    struct facts_rows rows = facts_rows(labels, scope);
+    double *counts = g_new0(double, rows.width + 1);
+    for (size_t i = 0; i < rows.count * rows.width; i++)
+        counts[i % rows.width] += rows.values[i];
     return counts;
 }
 

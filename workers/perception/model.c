@@ -13,7 +13,7 @@ static struct model *create_blank(const struct recipe *recipe, const struct sche
     g_autoptr(Model) model = g_new0(struct model, 1);
     model->recipe = *recipe;
     model->schema = schema_ref(schema);
-    struct backbone_options options = {{recipe->width, recipe->height}, recipe->backbone_grid};
+    struct backbone_options options = recipe_backbone_options(recipe);
     if (*recipe->backbone && !(model->backbone = backbone_open(recipe->backbone, options, error)))
         return NULL;
     struct backbone_shape features =

@@ -15,8 +15,6 @@
 enum { ATTENTION_REACH = 2 };
 
 enum { USUAL_OBJECTS = 6 }; /* in an image */
-enum { CENTRE_CHANNELS = 64 };
-
 struct builder {
     const struct recipe *recipe;
     struct backbone_shape stored;
@@ -108,31 +106,14 @@ static int stored_global(const struct builder *b)
     return nn_stored(b->graph, shape, 0, (float)b->recipe->dropout);
 }
 
-/* A linear code of the mean over the middle half of the map's rows and columns. The rows share one
- * layer, which adds them up. */
-static int stored_centre(const struct builder *b)
-{
-    struct backbone_shape map = b->stored;
-    int top = map.rows / 4, left = map.columns / 4, code = NN_NONE;
-    struct nn_shape run = {1, 1, map.columns - 2 * left, map.channels};
-    for (int row = top; row < map.rows - top; row++) {
-        int first = (1 + row * map.columns + left) * map.channels;
-        int cells = nn_stored(b->graph, run, first, (float)b->recipe->dropout);
-        code = layers_linear(b->layers, "centre", cells, CENTRE_CHANNELS,
-                             GAIN_OUTPUT / (float)(map.rows - 2 * top), code);
-    }
-    return nn_mean(b->graph, code);
-}
-
 /* Everything below the heads. An architecture without slots has one: the whole image. */
 static void build_trunk(struct builder *b)
 {
     const struct recipe *recipe = b->recipe;
     b->network->slots = 1;
-    if (recipe->architecture == ARCHITECTURE_DINOV2) {
+    if (recipe->architecture == ARCHITECTURE_DINOV2 ||
+        recipe->architecture == ARCHITECTURE_DINOV2_CENTRE) {
         b->slots = stored_global(b);
-    } else if (recipe->architecture == ARCHITECTURE_DINOV2_CENTRE) {
-        b->slots = stored_centre(b);
     } else if (recipe->architecture == ARCHITECTURE_GLOBAL_VAE) {
         encode(b, false);
         b->slots = nn_norm(b->graph, nn_mean(b->graph, b->inputs));
@@ -251,7 +232,8 @@ static void add_losses(struct builder *b)
     if (network->whole != NN_NONE)
         nn_loss(b->graph, whole, network->whole, NN_NONE);
     if (recipe->image_weight > 0 && recipe->train_layers == TRAIN_ALL &&
-        recipe->architecture != ARCHITECTURE_DINOV2)
+        recipe->architecture != ARCHITECTURE_DINOV2 &&
+        recipe->architecture != ARCHITECTURE_DINOV2_CENTRE)
         add_reconstruction(b);
 }
 
@@ -321,8 +303,11 @@ bool network_build(const struct recipe *recipe, const struct schema *schema,
     if (!lay_out_heads(&b, schema, error) ||
         !stack_parse("encoder", recipe->encoder, &b.encoder, error) ||
         !stack_parse("decoder", recipe->decoder, &b.decoder, error) ||
-        (*recipe->backbone && !stack_fit("encoder", &b.encoder, &map, error)))
+        (features.rows > 0 && !stack_fit("encoder", &b.encoder, &map, error)))
         return false;
+    if (recipe->architecture == ARCHITECTURE_DINOV2_CENTRE && b.has_objects)
+        return error_input(error, "dinov2_centre is for concepts of whole images; for those of "
+                                  "objects, use slotvae or dinov2_slots");
     lay_out_targets(&b, most_objects);
     build_trunk(&b);
     build_heads(&b);

@@ -1,6 +1,5 @@
 #include "workers/perception/recipe.h"
 
-#include "workers/backbones/backbone.h"
 #include "workers/perception/stack.h"
 
 #define FIELD(field, kind, initial, text)                                                          \
@@ -111,8 +110,7 @@ static const char *const architecture_defaults[] = {
         ON_FEATURES "backbone=" BACKBONE_DINOV2 ";unlabelled=reconstruct;"
                     "unlabelled_share=0.5;decoder_channels=32;decoder=1x1:32 1x1:4",
     [ARCHITECTURE_DINOV2_CENTRE] =
-        ON_FEATURES "backbone=" BACKBONE_DINOV2 ";head_hidden=0;unlabelled=ignore;image_weight=0;"
-                    "steps=400;weight_decay=10",
+        ON_FEATURES "backbone=" BACKBONE_DINOV2 ";head_hidden=0;unlabelled=ignore;smoothing=0",
 };
 
 static void add_defaults(json_t *given, const char *defaults)
@@ -129,8 +127,17 @@ struct nn_shape recipe_decoder_plane(const struct recipe *recipe)
                              recipe->decoder_channels};
 }
 
+struct backbone_options recipe_backbone_options(const struct recipe *recipe)
+{
+    return (struct backbone_options){{recipe->width, recipe->height},
+                                     recipe->backbone_grid,
+                                     recipe->architecture == ARCHITECTURE_DINOV2_CENTRE};
+}
+
 static bool check_backbone(const struct recipe *recipe, GError **error)
 {
+    if (recipe->architecture == ARCHITECTURE_DINOV2_CENTRE && recipe->head_hidden > 0)
+        return error_input(error, "dinov2_centre has linear heads, so head_hidden must be 0");
     if ((recipe->architecture >= ARCHITECTURE_RESNET_SLOTS) == (*recipe->backbone != 0))
         return true;
     return error_input(

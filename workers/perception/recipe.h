@@ -3,6 +3,7 @@
 #define WORKERS_PERCEPTION_RECIPE_H
 
 #include "base/settings.h"
+#include "workers/backbones/backbone.h"
 #include "workers/nn/graph.h"
 
 enum recipe_preset { PRESET_DEFAULT, PRESET_PAPER };
@@ -70,6 +71,8 @@ bool recipe_load(const json_t *given, struct recipe *recipe, GError **error);
 
 /* Adds to `given` the network's settings from `source`, where it has none of its own. */
 void recipe_inherit_network(json_t *given, const struct recipe *source);
+
+struct backbone_options recipe_backbone_options(const struct recipe *recipe);
 
 /* The input of the decoder, when it draws pixels. */
 struct nn_shape recipe_decoder_plane(const struct recipe *recipe);

@@ -2,6 +2,7 @@
 
 #include "workers/perception/calibrate.h"
 #include "workers/perception/concepts.h"
+#include "workers/perception/linear_fit.h"
 #include "workers/perception/loss_curve.h"
 #include "workers/perception/observe.h"
 #include "workers/perception/schedule.h"
@@ -196,6 +197,21 @@ struct report {
     bool stop;
 };
 
+/* Passes on the progress, and returns whether any rank wishes to stop. */
+static bool asked_to_stop(const struct trainer *trainer, double loss)
+{
+    const struct train_request *request = trainer->request;
+    double stops = request->on_progress &&
+                   !request->on_progress(request->context, MIN(trainer->share, 1), loss);
+    group_sum(request->group, &stops, 1);
+    return stops > 0;
+}
+
+static bool stopped(const struct trainer *trainer, GError **error)
+{
+    return error_failed(error, "training was stopped at step %" G_GINT64_FORMAT, trainer->step);
+}
+
 static bool make_report(struct trainer *trainer, int steps, struct report *report, GError **error)
 {
     const struct train_request *request = trainer->request;
@@ -208,10 +224,7 @@ static bool make_report(struct trainer *trainer, int steps, struct report *repor
     if (!isfinite(loss))
         return diverged(trainer, "loss", error);
     loss_curve_add(trainer->losses, trainer->step, steps, sums);
-    double stops = request->on_progress &&
-                   !request->on_progress(request->context, MIN(trainer->share, 1), loss);
-    group_sum(request->group, &stops, 1);
-    *report = (struct report){loss, sums[NN_LOSS_COUNT], stops > 0};
+    *report = (struct report){loss, sums[NN_LOSS_COUNT], asked_to_stop(trainer, loss)};
     return true;
 }
 
@@ -254,10 +267,30 @@ static bool run_steps(struct trainer *trainer, double deadline, GError **error)
             saved = report.time;
         }
         if (report.stop && trainer->share < 1)
-            return error_failed(error, "training was stopped at step %" G_GINT64_FORMAT,
-                                trainer->step);
+            return stopped(trainer, error);
     }
     return true;
+}
+
+/* The convex fit takes seconds, so it has no checkpoint, and each rank does all of it. */
+static bool run_linear_fit(struct trainer *trainer, GError **error)
+{
+    const struct train_request *request = trainer->request;
+    g_autoptr(LinearFit) fit = linear_fit_create(trainer->model, trainer->features, request->images,
+                                                 trainer->labels, trainer->feed->weights);
+    int64_t most = recipe_steps(request->recipe, request->image_count);
+    while (trainer->share < 1) {
+        double loss, improving = linear_fit_step(fit, &loss);
+        group_sum(request->group, &improving, 1); /* unlike processors may round differently */
+        trainer->step++;
+        trainer->share = improving > 0 ? (double)trainer->step / (double)most : 1;
+        loss_curve_add(trainer->losses, trainer->step, 1,
+                       (double[NN_LOSS_COUNT]){[NN_LOSS_TOTAL] = loss});
+        if (asked_to_stop(trainer, loss) && trainer->share < 1)
+            return stopped(trainer, error);
+    }
+    linear_fit_finish(fit);
+    return nn_write(trainer->engine, NN_AVERAGE, trainer->model->weights, error);
 }
 
 static bool finish(struct trainer *trainer, GError **error)
@@ -280,7 +313,9 @@ bool train_model(const struct train_request *request, GError **error)
     if (done) {
         /* Decoding the images counts towards a time limit, but gets at most half of it. */
         double allowed = 60 * request->minutes * (1 - trainer.share);
-        done = run_steps(&trainer, MAX(started + allowed, now() + allowed / 2), error) &&
+        done = (request->recipe->architecture == ARCHITECTURE_DINOV2_CENTRE
+                    ? run_linear_fit(&trainer, error)
+                    : run_steps(&trainer, MAX(started + allowed, now() + allowed / 2), error)) &&
                (!leads(request) || finish(&trainer, error));
     }
     nn_engine_destroy(trainer.engine);

@@ -4,7 +4,7 @@
 #include "tests/support/scratch_folder.h"
 #include "workers/backbones/backbone.h"
 
-static const struct backbone_options small = {{60, 90}, 0};
+static const struct backbone_options small = {.input = {60, 90}};
 
 static const char *make(void **state, enum miniature kind)
 {
@@ -34,9 +34,9 @@ static void sizes_are_rounded_to_cells_and_pooled_to_the_grid(void **state)
     const char *folder = make(state, MINIATURE_DINOV2);
     assert_shape(folder, (struct backbone_options){0},
                  (struct backbone_shape){{224, 224}, 8, 8, 128});
-    assert_shape(folder, (struct backbone_options){{480, 320}, 24},
+    assert_shape(folder, (struct backbone_options){.input = {480, 320}, .grid = 24},
                  (struct backbone_shape){{476, 322}, 23, 24, 128});
-    assert_shape(folder, (struct backbone_options){{1, 1}, 0},
+    assert_shape(folder, (struct backbone_options){.input = {1, 1}},
                  (struct backbone_shape){{14, 14}, 1, 1, 128});
     make(state, MINIATURE_RESNET);
     assert_shape(folder, (struct backbone_options){0},
@@ -58,8 +58,10 @@ static void the_hash_follows_weights_and_options_and_not_the_folder(void **state
     const char *other = scratch_folder_path(state, "other");
     miniature_write(MINIATURE_DINOV2, other, 1);
     assert_true(hashes_alike(other, small, hash));
-    assert_false(hashes_alike(other, (struct backbone_options){small.input, 2}, hash));
-    assert_false(hashes_alike(other, (struct backbone_options){{90, 90}, 0}, hash));
+    assert_false(
+        hashes_alike(other, (struct backbone_options){.input = small.input, .grid = 2}, hash));
+    assert_false(hashes_alike(other, (struct backbone_options){.input = {90, 90}}, hash));
+    assert_false(hashes_alike(other, (struct backbone_options){small.input, 0, true}, hash));
     miniature_write(MINIATURE_DINOV2, other, 2);
     assert_false(hashes_alike(other, small, hash));
 }
@@ -67,9 +69,9 @@ static void the_hash_follows_weights_and_options_and_not_the_folder(void **state
 static void features_depend_on_the_image_alone(void **state)
 {
     enum { IMAGES = 67 }; /* more than one batch */
-    for (enum miniature kind = 0; kind < MINIATURE_KINDS; kind++) {
-        g_autoptr(Backbone) backbone =
-            must_open(make(state, kind), (struct backbone_options){{32, 32}, 0});
+    for (int trial = 0; trial < 2 * MINIATURE_KINDS; trial++) {
+        struct backbone_options options = {.input = {32, 32}, .centre = trial % 2};
+        g_autoptr(Backbone) backbone = must_open(make(state, trial / 2), options);
         struct backbone_shape shape = backbone_shape(backbone);
         size_t bytes = image_bytes(shape.input), values = backbone_values(shape);
         g_autofree uint8_t *rgb = miniature_images(IMAGES * bytes);
@@ -147,7 +149,8 @@ static void missing_files_and_bad_options_are_refused(void **state)
     assert_refused(*state, small, "config.json: No such file");
     assert_refused("/no/such/folder", small, "not a folder, nor the name of a model");
     const char *folder = make(state, MINIATURE_RESNET);
-    assert_refused(folder, (struct backbone_options){{2000, 10}, 0}, "1 to 1024 pixels a side");
+    assert_refused(folder, (struct backbone_options){.input = {2000, 10}},
+                   "1 to 1024 pixels a side");
     assert_refused(folder, (struct backbone_options){.grid = -1}, "grid");
 }
 
@@ -180,7 +183,7 @@ static void features_past_half_precision_are_refused(void **state)
 {
     const char *folder = make(state, MINIATURE_RESNET);
     edit(state, "model/config.json", "{", "{\"pretrained_cfg\": {\"std\": [1e-9, 1, 1]}, ");
-    g_autoptr(Backbone) backbone = must_open(folder, (struct backbone_options){{32, 32}, 0});
+    g_autoptr(Backbone) backbone = must_open(folder, (struct backbone_options){.input = {32, 32}});
     uint8_t rgb[32 * 32 * 3] = {0};
     nn_half features[2 * 80];
     g_autoptr(GError) error = NULL;
@@ -209,7 +212,7 @@ static void no_header_leads_outside_the_file(void **state)
             *digit = kept;
             round++;
             g_autoptr(Backbone) backbone =
-                backbone_open(folder, (struct backbone_options){{1, 1}, 0}, NULL);
+                backbone_open(folder, (struct backbone_options){.input = {1, 1}}, NULL);
             uint8_t rgb[32 * 32 * 3] = {0};
             nn_half features[2 * 128];
             refused += !backbone || !backbone_start(backbone, NN_DEVICE_CPU, 1, NULL) ||

@@ -54,7 +54,7 @@ static void compare_miniatures(void **state, enum nn_device device, const char *
 {
     for (enum miniature kind = 0; kind < MINIATURE_KINDS; kind++) {
         miniature_write(kind, *state, 1);
-        compare(*state, (struct backbone_options){{160, 96}, 4}, device, isa);
+        compare(*state, (struct backbone_options){.input = {160, 96}, .grid = 4}, device, isa);
     }
 }
 

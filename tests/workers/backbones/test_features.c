@@ -8,7 +8,7 @@ static struct backbone *make_backbone(void **state, uint64_t seed)
 {
     const char *folder = scratch_folder_path(state, "model");
     miniature_write(MINIATURE_DINOV2, folder, seed);
-    return backbone_open(folder, (struct backbone_options){{42, 28}, 0}, NULL);
+    return backbone_open(folder, (struct backbone_options){.input = {42, 28}}, NULL);
 }
 
 /* Checks that the cache gives what the backbone does. */

@@ -280,6 +280,22 @@ static struct study *open_clinic(void **state, const char *split_by)
     return study;
 }
 
+static void a_level_can_count_the_reasoners_images(void **state)
+{
+    write_clinic(state);
+    g_autoptr(json_t) given = json_pack("{ss ss}", "data", *state, "level_of", "training");
+    g_autoptr(Study) study = study_open(given, NULL);
+    g_autoptr(Pool) half = study_pool(study, 1, 0, "50%", NULL);
+    g_autoptr(ImageSet) others = study_validation(study, 0, NULL);
+    size_t annotated = 0;
+    while (annotated < half->count && dataset_is_annotated(half->dataset, half->images[annotated]))
+        annotated++;
+    assert_int_equal(half->labelled, (annotated + others->count + 1) / 2);
+    GError *error = NULL;
+    assert_null(study_pool(study, 1, 0, "100%", &error));
+    assert_error_says(&error, "but the pool has");
+}
+
 /* Returns the number of patients that have images in more than one role. */
 static int patients_in_two_roles(const struct study *study, int fold)
 {
@@ -354,6 +370,7 @@ int main(void)
         scratch_folder_test(isic_needs_lesions_before_it_is_split),
         scratch_folder_test(clevr_hans_has_classes),
         scratch_folder_test(clevrtex_is_split_by_index),
+        scratch_folder_test(a_level_can_count_the_reasoners_images),
         scratch_folder_test(groups_stay_together_and_the_target_is_hidden),
         cmocka_unit_test(real_ham10000_has_the_published_counts),
     };

@@ -11,6 +11,9 @@
 /* The first two are in the order of enum concept_scope. */
 enum part { OBJECT_LATENTS, WHOLE_LATENTS, PREDICTIONS, ANCHORS, ATTENTION, DECODED, PARTS };
 
+/* A head that reads more features than this is shown by its outputs instead. */
+enum { WIDEST_LATENT = 2048 };
+
 struct insides {
     const struct model *model;
     struct nn_engine *engine;
@@ -46,7 +49,8 @@ static void find_tensors(struct insides *insides, unsigned extras)
         if (op->kind == NN_CONV && op->out[0] == network->predictions)
             tensors[OBJECT_LATENTS] = op->in[0];
         if (op->kind == NN_CONV && op->out[0] == network->whole)
-            tensors[WHOLE_LATENTS] = op->in[0];
+            tensors[WHOLE_LATENTS] =
+                shape_of(insides, op->in[0]).channels > WIDEST_LATENT ? op->out[0] : op->in[0];
         if (op->kind == NN_ATTEND && extras & INSIDES_ATTENTION) {
             insides->attend = op;
             tensors[ATTENTION] = op->out[1];

@@ -35,6 +35,8 @@ double cost_of_perceiving(const struct recipe *recipe, bool gpu)
 
 double cost_of_training(const struct recipe *recipe, size_t pool, bool gpu)
 {
+    if (recipe->architecture == ARCHITECTURE_DINOV2_CENTRE) /* with a sixth of the pool labelled */
+        return 0.2 + 4e-4 * (double)pool;
     return 0.2 + (double)recipe_steps(recipe, pool) * recipe->batch * step_seconds(recipe, gpu);
 }
 

@@ -62,9 +62,7 @@ bool training_copy(const struct errand *errand, const char *id, const char *file
 
 struct backbone *training_open_backbone(const struct recipe *recipe, GError **error)
 {
-    return backbone_open(
-        recipe->backbone,
-        (struct backbone_options){{recipe->width, recipe->height}, recipe->backbone_grid}, error);
+    return backbone_open(recipe->backbone, recipe_backbone_options(recipe), error);
 }
 
 static bool fill_cache(const struct errand *errand, const struct dataset *dataset,
