@@ -62,6 +62,19 @@ teardown() {
     run -2 groundwork submit "$folder" --array 2 --dry-run
 }
 
+@test "Slurm's warning ends the trainer, and gives the status on which the script requeues" {
+    groundwork export "$why" --out tuning --pixels 1024
+    mkdir bin
+    printf '#!/bin/sh\necho $$ >trainer\nexec sleep 600\n' >bin/llamafactory-cli
+    chmod +x bin/llamafactory-cli
+    PATH=$PWD/bin:$PATH start tune tuning
+    await test -s tuning/trainer
+    kill -USR1 "$started"
+    finish "$started"
+    [ "$status" -eq 75 ]
+    [ ! -e "/proc/$(cat tuning/trainer)" ]
+}
+
 @test "LLaMA-Factory tunes a tiny Qwen3-VL on the export, and the best checkpoint is tested" {
     [ -n "${GROUNDWORK_FACTORY:-}" ] || skip "\$GROUNDWORK_FACTORY is not set"
     export PATH=$PATH:$GROUNDWORK_FACTORY HF_HOME=$PWD/hub HF_HUB_OFFLINE=1 OMP_NUM_THREADS=1

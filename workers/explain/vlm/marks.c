@@ -103,8 +103,8 @@ struct phrasebook *phrasebook_create(void)
     GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE;
     book->heading =
         g_regex_new("^(#[^:\\r\\n]++|\\*\\*[^*:\\n]++\\*\\*) *+(?=\\r?$)", flags, 0, NULL);
-    book->paragraph =
-        g_regex_new("\\n[ \\t\\r]*+\\n\\s*+(?![-*+] |\\d+[.)]|\xe2\x80\xa2)\\K", flags, 0, NULL);
+    book->paragraph = g_regex_new(
+        "\\n[ \\t\\r]*+\\n\\s*+(*SKIP)(?![-*+] |\\d+[.)]|\xe2\x80\xa2)\\K", flags, 0, NULL);
     /* A word has letters, digits and anything beyond ASCII but Unicode's general punctuation. */
     book->token =
         g_regex_new("\\d++\\.\\d++|(?:[a-z0-9]|[\\xc3-\\xe1\\xe3-\\xf4][\\x80-\\xbf]++)++|"
