@@ -1,6 +1,8 @@
 /* Settings that no table of ours describes, tuning folders, and the end of a stopped command. */
 #include "cli/vlm.h"
 
+#include <stdatomic.h>
+
 #include "base/settings.h"
 #include "proto/process.h"
 #include "workers/explain/vlm/export.h"
@@ -33,6 +35,15 @@ bool vlm_check_tuning_folder(const char *folder, GError **error)
     g_autofree char *explanation = NULL;
     g_autoptr(Record) origin = export_read_origin(folder, &explanation, error);
     return origin;
+}
+
+int vlm_stops(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    int count = process_stop_count();
+    if (count && !atomic_flag_test_and_set(&told))
+        g_printerr("\nStopping once the answers under way are in; Ctrl-C abandons them\n");
+    return count;
 }
 
 bool vlm_note_stop(GError **error)

@@ -16,6 +16,9 @@ bool vlm_is_tuning_folder(const char *path);
 /* Fails if the explanation that the folder came from is gone or has changed. */
 bool vlm_check_tuning_folder(const char *folder, GError **error);
 
+/* process_stop_count, which also tells the user once why the command has not ended yet. */
+int vlm_stops(void);
+
 /* If the user has asked to stop, replaces *error with the outcome of a stop. Returns false. */
 bool vlm_note_stop(GError **error);
 

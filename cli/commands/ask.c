@@ -70,7 +70,7 @@ static struct server *open_server(GError **error)
 {
     const char *key = g_getenv("GROUNDWORK_API_KEY");
     struct server_options chosen = {given.server,   key && *key ? key : NULL, given.proxy,
-                                    SERVER_TIMEOUT, SERVER_RETRIES,           process_stop_count};
+                                    SERVER_TIMEOUT, SERVER_RETRIES,           vlm_stops};
     guint64 retries = SERVER_RETRIES;
     if (!option_real("timeout", given.timeout, 0.01, MAX_SECONDS, &chosen.timeout, error) ||
         !option_whole("retries", given.retries, 0, MAX_RETRIES, &retries, error))
@@ -177,7 +177,7 @@ static bool ask_about_split(struct evaluation evaluation, const char *explanatio
 
 static bool ask(const char *explanation, GError **error)
 {
-    struct inquiry inquiry = {.restate = given.restate, .stops = process_stop_count};
+    struct inquiry inquiry = {.restate = given.restate, .stops = vlm_stops};
     struct evaluation evaluation = {&inquiry, .intervene = given.intervene, .folder = given.out};
     if (!check_call(error) || !read_numbers(&inquiry, &evaluation, error))
         return false;

@@ -35,7 +35,7 @@ static const struct server *start_server(void *context, GError **error)
     if (!tuning->server && factory_serve(tuning->factory, tuning->adapter, &tuning->process, error))
         tuning->server =
             server_open(&(struct server_options){tuning->process.address, tuning->process.key, NULL,
-                                                 TIMEOUT, SERVER_RETRIES, process_stop_count},
+                                                 TIMEOUT, SERVER_RETRIES, vlm_stops},
                         error);
     return tuning->server;
 }
@@ -75,7 +75,7 @@ static json_t *evaluate(struct tuning *tuning, enum dataset_part split, const ch
         .fields = tuning->fields,
         .pixels = pixels_of(tuning->factory),
         .concurrency = CONCURRENCY,
-        .stops = process_stop_count,
+        .stops = vlm_stops,
     };
     g_autoptr(json_t) metrics = evaluation_run(
         &(struct evaluation){&inquiry, tuning->rules, split, .folder = folder}, error);

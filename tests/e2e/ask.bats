@@ -86,9 +86,10 @@ requests_are() {
     start ask "$why" --server "$address" --model any --out out --concurrency 2
     await requests_are 6
     kill -TERM "$started"
-    await grep -Eq '^ShdPnd:\s0+$' "/proc/$started/status"
+    await grep -q Stopping started.log
     touch server/go
     finish "$started"
+    unset started
     [ "$status" -eq 75 ]
     ask
     requests_are 21

@@ -71,6 +71,7 @@ teardown() {
     await test -s tuning/trainer
     kill -USR1 "$started"
     finish "$started"
+    unset started
     [ "$status" -eq 75 ]
     [ ! -e "/proc/$(cat tuning/trainer)" ]
 }

@@ -43,7 +43,7 @@ static void add_item(GString *html, const struct study_page *page, size_t item, 
     add_findings(html, page->lexicon, page->chains[item], true);
     add_findings(html, page->lexicon, page->chains[item], false);
     g_string_append(html, "</dl><div class=\"scale\">\n");
-    for (char letter = 'A'; letter <= 'E'; letter++)
+    for (int letter = 'A'; letter <= 'E'; letter++)
         add(html,
             "<label><input type=\"radio\" name=\"%zu\" value=\"%c\"><b>%c</b> %s <span>%s</span>"
             "</label>\n",
