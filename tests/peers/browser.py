@@ -141,7 +141,8 @@ class Browser:
     def downloaded(self) -> Path:
         """Waits for the next download to finish. The file goes when the browser does."""
         begun = self._await(lambda message: message.get("method") == "Browser.downloadWillBegin")
-        self._await(lambda message: message.get("params", {}).get("state") == "completed")
+        ours = {"guid": begun["params"]["guid"], "state": "completed"}
+        self._await(lambda message: ours.items() <= message.get("params", {}).items())
         return self._downloads / begun["params"]["suggestedFilename"]
 
     def screenshot(self, path: Path, whole_page: bool = True) -> None:
