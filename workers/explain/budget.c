@@ -5,6 +5,7 @@
 #include "workers/explain/beliefs.h"
 #include "workers/explain/distil.h"
 #include "workers/explain/vector.h"
+#include "workers/explain/wording.h"
 
 /* All selections are tried from a shortlist that is this much longer than the budget. */
 enum { SPARE = 3, RIVALS = 3, LONG_LIST = 32 };
@@ -135,17 +136,21 @@ void budget_trim(const struct rules *rules, struct budget budget, struct chain *
     chain->count = select_statements(chain, best, chain->statements);
 }
 
-/* Naming the concept that a case has of a group is no longer than denying one, and says more. */
+/* Naming the concept that a case has of a group is no longer than denying one, and says more. It
+ * always takes the place of a double negative. */
 static void offer_present_members(const struct lexicon *lexicon, const int8_t *findings,
                                   struct chain *chain)
 {
-    for (int i = 0, count = chain->count, offered = -1; i < count; i++) {
+    for (int i = chain->count, offered = -1; i-- > 0;) {
         const struct term *term = &lexicon->terms[chain->statements[i].term];
         const int8_t *present = memchr(findings + term->first, FINDING_PRESENT, (size_t)term->size);
-        if (!chain->statements[i].present && present && present - findings != offered) {
-            offered = (int)(present - findings);
-            chain_append(chain, offered, true);
-        }
+        if (chain->statements[i].present || !present)
+            continue;
+        if (wording_is_absence(term))
+            chain_remove(chain, i);
+        if (present - findings != offered)
+            chain_append(chain, (int)(present - findings), true);
+        offered = (int)(present - findings);
     }
 }
 

@@ -36,7 +36,8 @@ static void learn_case(struct bottleneck model, const float *features, const int
 {
     const struct lexicon *lexicon = model.rules->lexicon;
     size_t width = model.probes->width, classes = (size_t)lexicon->class_count;
-    float raw[LEXICON_MAX_CONCEPTS], beliefs[LEXICON_MAX_CONCEPTS], slopes[LEXICON_MAX_CONCEPTS];
+    float raw[LEXICON_MAX_CONCEPTS] = {0}, beliefs[LEXICON_MAX_CONCEPTS],
+          slopes[LEXICON_MAX_CONCEPTS];
     float misses[LEXICON_MAX_CLASSES];
     for (int i = 0; i < lexicon->count; i++)
         beliefs[i] = raw[i] = sigmoid(probes_logit(model.probes, (size_t)i, features));

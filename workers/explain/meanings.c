@@ -213,7 +213,7 @@ static bool read_group(const json_t *meanings, const struct term *term, const ch
     bool numeric = cell_number(cell, cell_has_decimal_comma(cell) ? ',' : '.', &number),
          any = false;
     for (int i = 0; i < term->size; i++) {
-        const json_t *meaning = json_array_get(meanings, (size_t)(term->first + i));
+        const json_t *meaning = json_array_get(meanings, (size_t)term->first + (size_t)i);
         values[i] = text_of(meaning, "value");
         bool fits =
             values[i] ? spells(cell, values[i]) : numeric && in_range(meaning, (float)number);

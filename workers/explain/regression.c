@@ -73,7 +73,8 @@ void regression_residuals(const struct regression *regression, int label, float 
     const struct lesson *lesson = regression->lesson;
     int classes = lesson->lexicon->class_count;
     for (size_t row = 0; row < lesson->train; row++) {
-        double share = exp(regression->scores[row * classes + label]) / regression->totals[row];
+        double share =
+            exp((double)regression->scores[row * classes + label]) / regression->totals[row];
         residuals[row] = (float)((lesson->labels[row] == label) - MIN(share, 1));
     }
 }
@@ -86,7 +87,7 @@ static void move_scores(struct regression *regression, int label, const float *c
         float before = *score;
         *score += change[row] + shift;
         if (row < lesson->train)
-            regression->totals[row] += exp(*score) - exp(before);
+            regression->totals[row] += exp((double)*score) - exp((double)before);
     }
 }
 

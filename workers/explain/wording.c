@@ -2,6 +2,8 @@
 
 #include "workers/data/words.h"
 
+#define ABSENCE "absence of "
+
 /* SkinCon's findings, by the headings under which dermatology describes a lesion. */
 static const struct {
     const char *name, *members[12];
@@ -50,7 +52,7 @@ static char *phrase_of(const char *name, const char *column, const char *value)
     if (!value || g_str_equal(value, "present"))
         return g_steal_pointer(&noun);
     if (g_str_equal(value, "absent"))
-        return g_strconcat("absence of ", noun, NULL);
+        return g_strconcat(ABSENCE, noun, NULL);
     return words_find(criteria, column) >= 0 ? g_strjoin(" ", value, noun, NULL)
                                              : g_strdup_printf("%s (%s)", noun, value);
 }
@@ -82,4 +84,9 @@ void wording_add_object(struct lexicon *lexicon, const json_t *attributes)
             g_string_append_printf(name, "(%s: %s) ", key, json_string_value(value));
     g_string_truncate(name, name->len - 1);
     lexicon_add(lexicon, name->str, name->str, NULL, "objects");
+}
+
+bool wording_is_absence(const struct term *term)
+{
+    return term->group && g_str_has_prefix(term->phrase, ABSENCE);
 }

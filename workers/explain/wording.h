@@ -10,4 +10,7 @@ void wording_add(struct lexicon *lexicon, const char *column, const char *value)
 /* Adds the concept of an object with these attributes, such as "large blue sphere". */
 void wording_add_object(struct lexicon *lexicon, const json_t *attributes);
 
+/* Whether the concept says that something is not there. Denying it makes a double negative. */
+bool wording_is_absence(const struct term *term);
+
 #endif
