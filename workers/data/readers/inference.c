@@ -95,6 +95,11 @@ static bool names_identifiers(const char *name)
             g_str_has_suffix(name, " id") || g_str_has_prefix(name, "unnamed:"));
 }
 
+static bool names_remarks(const char *name)
+{
+    return words_find(WORDS("note", "notes", "comment", "comments", "remark", "remarks"), name) >= 0;
+}
+
 static bool is_numeric(const struct survey *survey)
 {
     if (survey->declared)
@@ -188,6 +193,8 @@ static const char *unfit(const struct survey *survey, bool numeric)
         return NULL;
     if (names_identifiers(survey->name))
         return "it is named like an identifier";
+    if (names_remarks(survey->name))
+        return "it is named like a column of remarks";
     if (!numeric && values == 1)
         return "it has only one value";
     if (!numeric &&
