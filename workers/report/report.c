@@ -72,16 +72,20 @@ bool report_write(const struct report_request *request, struct report_counts *co
     if (!merged)
         return false;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct export export = {request->export_folder, request->png, names, 0, 0, NULL};
+    struct export export = {request->export_folder, request->png, .names = names};
     struct material material = {request->runs, merged, request->target, !request->without_images};
     g_autoptr(GString) html = compose(&material, &export);
     merged_destroy(merged);
     if (counts)
         *counts = (struct report_counts){export.tables, export.figures};
-    g_autoptr(GError) unexported = export.error;
+    g_autoptr(GError) unsaved = export.error;
+    g_autoptr(GError) unprinted = export.unprinted;
     if (!file_write(request->path, html->str, html->len, error))
         return false;
-    if (unexported)
-        g_propagate_error(error, g_steal_pointer(&unexported));
-    return export.error == NULL;
+    if (unsaved)
+        g_propagate_error(error, g_steal_pointer(&unsaved));
+    else if (unprinted)
+        g_propagate_prefixed_error(error, g_steal_pointer(&unprinted),
+                                   "all but the PDF and PNG files were written: ");
+    return !export.error && !export.unprinted;
 }

@@ -169,11 +169,12 @@ char *drawing_address_of(const char *path)
 {
     size_t size;
     g_autofree char *bytes = file_read(path, MAX_PICTURE_BYTES, &size, NULL);
-    if (!bytes)
+    bool png = bytes && g_str_has_prefix(bytes, "\x89PNG");
+    if (!png &&
+        !(bytes && g_str_has_prefix(bytes, "\xff\xd8"))) /* no other file gets into a page */
         return NULL;
     g_autofree char *encoded = g_base64_encode((const guchar *)bytes, size);
-    return g_strconcat("data:image/", g_str_has_suffix(path, ".png") ? "png" : "jpeg", ";base64,",
-                       encoded, NULL);
+    return g_strconcat("data:image/", png ? "png" : "jpeg", ";base64,", encoded, NULL);
 }
 
 void drawing_picture(struct drawing *drawing, struct box box, const char *path)

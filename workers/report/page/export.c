@@ -62,10 +62,10 @@ void export_figure(struct export *export, const char *name, const struct drawing
     g_autoptr(GString) contents = g_string_new(NULL);
     svg_append(contents, drawing, description);
     save(export, "figures", name, "svg", g_string_append_c(contents, '\n'));
-    if (!export->error && print_append(contents, drawing, 0, &export->error))
+    if (!export->unprinted && print_append(contents, drawing, 0, &export->unprinted))
         save(export, "figures", name, "pdf", contents);
-    if (export->png && !export->error &&
-        print_append(contents, drawing, png_dots_per_point, &export->error))
+    if (export->png && !export->unprinted &&
+        print_append(contents, drawing, png_dots_per_point, &export->unprinted))
         save(export, "figures", name, "png", contents);
     export->figures++;
 }

@@ -11,7 +11,8 @@ struct export
     bool png;
     GHashTable *names; /* how often each was given out */
     int tables, figures;
-    GError *error; /* the first, after which nothing more is written */
+    GError *error;     /* the first, after which nothing more is written */
+    GError *unprinted; /* why there are no more PDF or PNG files; the rest goes on */
 };
 
 /* A file name without its ending that no other table or figure has. The caller frees it. */
