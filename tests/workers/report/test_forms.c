@@ -57,9 +57,9 @@ static void markdown_and_latex_mark_what_is_missing(void **state)
                  "| a\\|b \\*c\\* \\<i\\> snake_case \\_x\\_ | **0.912** ± 0.010 (paper 0.500) | "
                  "−0.250 ± 0.500 († 2 of 3) | failed | 3 |\n");
     g_autofree char *latex = written(LATEX, "[a] & 5% \\b");
-    assert_holds(latex,
-                 "\\midrule\n{[}a{]} \\& 5\\% \\textbackslash{}b & \\textbf{0.912} $\\pm$ 0.010");
-    assert_holds(latex, "(\\dag{} 2 of 3) & failed & 3 \\\\\n\\bottomrule");
+    assert_holds(latex, "\\midrule\n{[}a{]} \\& 5\\% \\textbackslash{}b & ");
+    assert_holds(latex, "\\textbf{0.912} $\\pm$ 0.010\\\\{\\scriptsize paper 0.500}");
+    assert_holds(latex, "\\dag{} 2 of 3}\\end{tabular} & failed & 3 \\\\\n\\bottomrule");
     assert_holds(latex, "Theirs.");
 }
 

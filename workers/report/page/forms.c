@@ -6,7 +6,8 @@
 #include "logic/text.h"
 #include "workers/report/page/escape.h"
 
-enum { LONG_TABLE_ROWS = 40 }; /* a LaTeX table with more must break across pages */
+enum { LONG_TABLE_ROWS = 40 };     /* a LaTeX table with more must break across pages */
+enum { NARROW_TABLE_COLUMNS = 4 }; /* one with more takes both columns of a paper */
 
 struct wording {
     char mean[40], spread[40], counts[48], paper[48];
@@ -120,22 +121,26 @@ guint forms_append_html(GString *out, const struct sheet *sheet, size_t room)
 struct syntax {
     void (*escape)(GString *out, const char *text);
     const char *row_start, *between, *row_end, *strong_start, *strong_end;
+    const char *stack_start, *aside_start, *aside_end, *stack_end; /* of an entry with asides */
 };
 
 static void append_entry(GString *out, const struct syntax *syntax, const struct entry *entry,
                          int seeds)
 {
     struct wording wording = word(entry, seeds);
+    const char *asides[] = {entry->aside ? entry->aside : "", wording.counts, wording.paper};
+    bool stacked = *asides[0] || *asides[1] || *asides[2];
+    g_string_append(out, stacked ? syntax->stack_start : "");
     g_string_append(out, entry->tone == TONE_STRONG ? syntax->strong_start : "");
     syntax->escape(out, entry->text ? entry->text : wording.mean);
     g_string_append(out, entry->tone == TONE_STRONG ? syntax->strong_end : "");
     syntax->escape(out, wording.spread);
-    const char *asides[] = {entry->aside, wording.counts, wording.paper};
     for (size_t i = 0; i < G_N_ELEMENTS(asides); i++)
-        if (asides[i] && *asides[i]) {
-            syntax->escape(g_string_append(out, " ("), asides[i]);
-            g_string_append_c(out, ')');
+        if (*asides[i]) {
+            syntax->escape(g_string_append(out, syntax->aside_start), asides[i]);
+            g_string_append(out, syntax->aside_end);
         }
+    g_string_append(out, stacked ? syntax->stack_end : "");
 }
 
 static void append_headings(GString *out, const struct syntax *syntax, const struct sheet *sheet)
@@ -163,7 +168,8 @@ static void append_rows(GString *out, const struct syntax *syntax, const struct 
 
 static void append_markdown(GString *out, const struct sheet *sheet)
 {
-    static const struct syntax syntax = {escape_markdown, "| ", " | ", " |\n", "**", "**"};
+    static const struct syntax syntax = {
+        escape_markdown, "| ", " | ", " |\n", "**", "**", "", " (", ")", ""};
     escape_markdown(g_string_append(out, "**"), sheet->title);
     escape_markdown(g_string_append(out, ".** "), sheet->caption);
     append_headings(g_string_append(out, "\n\n"), &syntax, sheet);
@@ -188,8 +194,18 @@ static void append_latex_caption(GString *out, const struct sheet *sheet)
 /* A short table is scaled down if it is wider than the line, and never up. */
 static void append_latex(GString *out, const struct sheet *sheet)
 {
-    static const struct syntax syntax = {escape_latex, "", " & ", " \\\\\n", "\\textbf{", "}"};
+    static const struct syntax syntax = {escape_latex,
+                                         "",
+                                         " & ",
+                                         " \\\\\n",
+                                         "\\textbf{",
+                                         "}",
+                                         "\\begin{tabular}[t]{@{}l@{}}",
+                                         "\\\\{\\scriptsize ",
+                                         "}",
+                                         "\\end{tabular}"};
     bool breaks = sheet_rows(sheet) > LONG_TABLE_ROWS;
+    const char *environment = sheet->headings->len > NARROW_TABLE_COLUMNS ? "table*" : "table";
     g_autofree char *columns = g_strnfill(sheet->headings->len - sheet->prose, 'l');
     const char *last = sheet->prose          ? ">{\\raggedright\\arraybackslash}p{0.4\\linewidth}"
                        : counts_seeds(sheet) ? "r"
@@ -204,8 +220,10 @@ static void append_latex(GString *out, const struct sheet *sheet)
         append_headings(g_string_append(out, " \\\\\n\\toprule\n"), &syntax, sheet);
         g_string_append(out, "\\midrule\n\\endfirsthead");
     } else {
-        g_string_append(out, "% Needs \\usepackage{array,booktabs,graphicx}\n"
-                             "\\begin{table}\n\\centering\\small\n");
+        g_string_append_printf(out,
+                               "%% Needs \\usepackage{array,booktabs,graphicx}\n"
+                               "\\begin{%s}\n\\centering\\small\n",
+                               environment);
         append_latex_caption(out, sheet);
         g_string_append_printf(out,
                                "\n\\smallskip\n"
@@ -216,8 +234,10 @@ static void append_latex(GString *out, const struct sheet *sheet)
     append_headings(g_string_append(out, "\n\\toprule\n"), &syntax, sheet);
     append_rows(g_string_append(out, breaks ? "\\midrule\n\\endhead\n" : "\\midrule\n"), &syntax,
                 sheet);
-    g_string_append(out, breaks ? "\\bottomrule\n\\end{longtable}}\n"
-                                : "\\bottomrule\n\\end{tabular}}\n\\end{table}\n");
+    if (breaks)
+        g_string_append(out, "\\bottomrule\n\\end{longtable}}\n");
+    else
+        g_string_append_printf(out, "\\bottomrule\n\\end{tabular}}\n\\end{%s}\n", environment);
 }
 
 /* In CSV a column of the table becomes several, so that each cell holds one plain value. */

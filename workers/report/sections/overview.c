@@ -19,6 +19,31 @@ static void draw_number(struct drawing *panel, struct spot centre, size_t number
                  (struct font){7, STYLE_PAPER, FONT_MIDDLE, .bold = true}, text);
 }
 
+static struct spot centre_of(const json_t *object, struct box picture)
+{
+    return (struct spot){picture.x + picture.width * tree_real(object, "x"),
+                         picture.y + picture.height * tree_real(object, "y")};
+}
+
+/* Beside the object, on the side that is furthest from the others. */
+static struct spot place_number(const json_t *objects, size_t own, struct box picture)
+{
+    struct spot centre = centre_of(json_array_get(objects, own), picture), best = centre;
+    double most = -1;
+    for (int corner = 0; corner < 4; corner++) {
+        struct spot spot = {centre.x + (corner % 2 ? 7 : -7), centre.y + (corner / 2 ? 7 : -7)};
+        double clearance = 30;
+        for (size_t i = 0; i < json_array_size(objects); i++) {
+            struct spot other = centre_of(json_array_get(objects, i), picture);
+            clearance =
+                i == own ? clearance : fmin(clearance, hypot(other.x - spot.x, other.y - spot.y));
+        }
+        best = clearance > most ? spot : best;
+        most = fmax(most, clearance);
+    }
+    return best;
+}
+
 static void draw_facts(struct drawing *panel, const json_t *entry, struct box picture)
 {
     const json_t *objects = json_object_get(entry, "objects"),
@@ -31,10 +56,7 @@ static void draw_facts(struct drawing *panel, const json_t *entry, struct box pi
                                        : g_strdup_printf("%s: %s", tree_text(fact, "concept"),
                                                          tree_text(fact, "predicted"));
         if (object) {
-            draw_number(panel,
-                        (struct spot){picture.x + picture.width * tree_real(object, "x") - 9,
-                                      picture.y + picture.height * tree_real(object, "y") - 9},
-                        i + 1);
+            draw_number(panel, place_number(objects, i, picture), i + 1);
             draw_number(panel, (struct spot){STYLE_MARGIN + 4.2, panel->height + 4.4}, i + 1);
         }
         drawing_fit_text(panel, STYLE_MARGIN + (object ? 12 : 0), panel->height + 7, STYLE_TEXT(),
@@ -46,8 +68,14 @@ static void draw_facts(struct drawing *panel, const json_t *entry, struct box pi
     }
 }
 
-/* The last entry of the gallery whose facts all fit, which is one without mistakes if there is any.
- */
+/* Lower is better: the fewest mistakes, and then as many objects as there is room to list. */
+static int rank_of(const json_t *entry)
+{
+    size_t objects = json_array_size(json_object_get(entry, "objects"));
+    return (MOST_FACTS + 2) * MIN(tree_int(entry, "mistakes"), 1000) -
+           (objects <= MOST_FACTS ? 1 + (int)objects : 0);
+}
+
 static struct drawing *draw_perception(const GPtrArray *records)
 {
     g_autoptr(GPtrArray) settings = records_split(records, COLUMNS_OF_SETTING);
@@ -56,15 +84,13 @@ static struct drawing *draw_perception(const GPtrArray *records)
         settings->len ? diagnostics_read_first(settings->pdata[settings->len - 1], &record) : NULL;
     const json_t *entries = json_object_get(diagnostics, "gallery"), *entry = NULL;
     for (size_t i = 0; i < json_array_size(entries); i++)
-        if (!entry ||
-            tree_int(json_array_get(entries, i), "mistakes") < tree_int(entry, "mistakes") ||
-            json_array_size(json_object_get(json_array_get(entries, i), "objects")) <= MOST_FACTS)
+        if (!entry || rank_of(json_array_get(entries, i)) < rank_of(entry))
             entry = json_array_get(entries, i);
     if (!entry)
         return NULL;
     g_autofree char *subtitle =
-        g_strdup_printf("a held-out image, %s; %s labels",
-                        tree_int(entry, "mistakes") ? "with mistakes" : "all right",
+        g_strdup_printf("a held-out image %s; %s labels",
+                        tree_int(entry, "mistakes") ? "with mistakes" : "with no mistake",
                         record_text(record, COLUMN_SUPERVISION));
     struct drawing *panel = style_figure(PANEL, "Images become facts", subtitle);
     double shape = CLAMP(tree_real(entry, "height") / fmax(tree_real(entry, "width"), 1), 0.1, 3);
