@@ -1,6 +1,9 @@
 # Shared by the end-to-end tests. ctest puts the built programs on PATH.
 bats_require_minimum_version 1.5.0
 
+# They compare models bit for bit across ranks and threads, which holds only on the CPU.
+export CUDA_VISIBLE_DEVICES=
+
 # need_data NAME: skips the test unless $GROUNDWORK_DATA/NAME exists.
 need_data() {
     [ -e "${GROUNDWORK_DATA:-/nonexistent}/$1" ] || skip "\$GROUNDWORK_DATA/$1 is absent"

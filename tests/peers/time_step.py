@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from torch._inductor import config as inductor
 from twin.case import Batch, Case
 from twin.network import Network
 from twin.optimiser import Optimiser
@@ -109,6 +110,7 @@ def main() -> None:
     on_gpu = options.device == "cuda"
     if on_gpu:
         torch.set_float32_matmul_precision("high")
+        inductor.fallback_random = True  # Triton 3.6 fails on the kernel that fuses the noise
         torch.cuda.set_stream(torch.cuda.Stream())  # the default stream cannot be captured
         # Other processes share the GPU during compilation. cuDNN remembers its choices under this
         # flag, so turning it off later makes it choose afresh, undisturbed.

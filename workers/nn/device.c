@@ -39,7 +39,8 @@ bool nn_device_choose(const char *name, enum nn_device *device, GError **error)
         error_unknown(error, "device", name, nn_device_names);
         return false;
     }
-    /* The CUDA back end has not been tested on a GPU, so it must be asked for by name. */
-    *device = index == NN_DEVICE_AUTO ? NN_DEVICE_CPU : (enum nn_device)index;
+    if (index == NN_DEVICE_AUTO)
+        index = nn_device_gpu_count() > 0 ? NN_DEVICE_CUDA : NN_DEVICE_CPU;
+    *device = (enum nn_device)index;
     return nn_backend_of(*device, error) != NULL;
 }

@@ -9,7 +9,7 @@ enum nn_device { NN_DEVICE_AUTO, NN_DEVICE_CPU, NN_DEVICE_CUDA };
 /* Indexed by enum nn_device, NULL-terminated. */
 extern const char *const nn_device_names[];
 
-/* Turns "auto" or "cpu" into CPU, and "cuda" into CUDA. Asking for a missing GPU is bad input. */
+/* Turns "auto", "cpu" or "cuda" into CPU or CUDA. Asking for a missing GPU is bad input. */
 bool nn_device_choose(const char *name, enum nn_device *device, GError **error);
 
 /* The GPUs that this process can use: 0 without the CUDA module, a driver or a device. */

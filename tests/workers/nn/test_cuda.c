@@ -1,5 +1,5 @@
-/* The CUDA back end against the CPU's, with the tolerances that docs/gpu.md states. Every test is
- * skipped without a GPU. test_engine.c holds the promises that each back end keeps by itself. */
+/* The CUDA back end against the CPU's, with the tolerances that docs/gpu.md states. Without a GPU
+ * these are skipped. test_engine.c holds the promises that each back end keeps by itself. */
 #include "tests/support/batch.h"
 #include "tests/support/check.h"
 #include "tests/support/toys.h"
@@ -451,15 +451,14 @@ static void running_out_of_memory_is_explained(void **state)
     assert_error_says(&error, "out of memory: this job needs at least 1.8");
 }
 
-static void auto_passes_over_a_gpu(void **state)
+static void auto_takes_a_gpu_if_there_is_one(void **state)
 {
     (void)state;
-    skip_without_gpu();
     enum nn_device device;
     assert_true(nn_device_choose("auto", &device, NULL));
+    assert_int_equal(device, nn_device_gpu_count() > 0 ? NN_DEVICE_CUDA : NN_DEVICE_CPU);
+    assert_true(nn_device_choose("cpu", &device, NULL));
     assert_int_equal(device, NN_DEVICE_CPU);
-    assert_true(nn_device_choose("cuda", &device, NULL));
-    assert_int_equal(device, NN_DEVICE_CUDA);
 }
 
 int main(int argc, char **argv)
@@ -471,7 +470,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_step_of_the_papers_network_agrees),
         cmocka_unit_test(two_ranks_take_the_step_of_one),
         cmocka_unit_test(running_out_of_memory_is_explained),
-        cmocka_unit_test(auto_passes_over_a_gpu),
+        cmocka_unit_test(auto_takes_a_gpu_if_there_is_one),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
