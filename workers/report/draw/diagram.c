@@ -214,11 +214,11 @@ static struct spot port_of(const struct diagram *diagram, const struct node *nod
     double before = 0, all = 0;
     for (guint i = 0; i < diagram->edges->len; i++) {
         const struct edge *edge = edge_at(diagram, i);
-        const struct node *far = edge->from == node ? edge->to
-                                 : edge->to == node ? edge->from
-                                                    : NULL;
-        all += far != NULL;
-        before += far && bearing_of(diagram, node, far) < bearing_of(diagram, node, other);
+        if (edge->from != node && edge->to != node)
+            continue;
+        const struct node *far = edge->from == node ? edge->to : edge->from;
+        all++;
+        before += bearing_of(diagram, node, far) < bearing_of(diagram, node, other);
     }
     struct box box = node->box;
     double along = (before + 0.5) / all - 0.5;

@@ -46,7 +46,7 @@ const char *sheet_format(struct sheet *sheet, const char *format, ...) G_GNUC_PR
 
 static inline guint sheet_rows(const struct sheet *sheet)
 {
-    return sheet->entries->len / sheet->headings->len;
+    return sheet->entries->len / MAX(sheet->headings->len, 1);
 }
 
 static inline struct entry *sheet_row(const struct sheet *sheet, guint row)

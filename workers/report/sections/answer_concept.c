@@ -68,16 +68,16 @@ static struct bar bar_of(const struct cost *cost)
     return (struct bar){cost->metric + strlen(SWAPPED_PREFIX), cost->sum / cost->settings};
 }
 
-static struct drawing *draw(const GArray *costs, const GPtrArray *records)
+static struct drawing *draw(const GArray *costs, const GPtrArray *records, bool partial)
 {
     struct bar bars[MOST_BARS];
     guint count = MIN(costs->len, MOST_BARS);
     for (guint i = 0; i < count; i++)
         bars[i] = bar_of(&g_array_index(costs, struct cost, i));
     g_autofree char *context = tables_context(records, COLUMNS_OF_SETTING);
-    g_autofree char *subtitle =
-        g_strdup_printf("%sean over rules and settings; %s",
-                        count < costs->len ? "The costliest only. M" : "M", context);
+    g_autofree char *subtitle = g_strdup_printf(
+        "%sean over rules and settings; %s%s", count < costs->len ? "The costliest only. M" : "M",
+        context, partial ? "; some results are missing" : "");
     return bars_draw(bars, count, 3, "F1 gained with true values",
                      style_figure(DRAWING_COLUMN, "F1 lost to each concept", subtitle));
 }
@@ -106,6 +106,6 @@ struct answer answer_concept(const GPtrArray *rules)
     answer.sheet = tables_by_metric("F1 lost to each concept",
                                     SWAPPED_MEANING " Each row is for its best reasoner.", best,
                                     metrics, strlen(SWAPPED_PREFIX), "f1");
-    answer.figure = draw(costs, best);
+    answer.figure = draw(costs, best, answer.partial);
     return answer;
 }

@@ -79,9 +79,11 @@ static int rank_of(const json_t *entry)
 static struct drawing *draw_perception(const GPtrArray *records)
 {
     g_autoptr(GPtrArray) settings = records_split(records, COLUMNS_OF_SETTING);
+    if (settings->len == 0)
+        return NULL;
     const struct record *record;
     g_autoptr(json_t) diagnostics =
-        settings->len ? diagnostics_read_first(settings->pdata[settings->len - 1], &record) : NULL;
+        diagnostics_read_first(settings->pdata[settings->len - 1], &record);
     const json_t *entries = json_object_get(diagnostics, "gallery"), *entry = NULL;
     for (size_t i = 0; i < json_array_size(entries); i++)
         if (!entry || rank_of(json_array_get(entries, i)) < rank_of(entry))

@@ -70,6 +70,10 @@ static void write_reasoner(struct page *page, const GPtrArray *records)
         return;
     page_open(page, "card", NULL);
     page_printf(page, "<h3>%s</h3>", record_text(records_first(records), COLUMN_REASONER));
+    int missing = estimate_of(records, "f1", NULL).missing;
+    if (missing > 0)
+        page_printf(page, "<p class=notice>%d of %u results are missing.</p>", missing,
+                    records->len);
     write_theory(page, theories->pdata[0], records->len, true);
     if (theories->len > 1) {
         page_printf(page, "<details class=others><summary>%u other rule%s</summary>",
