@@ -1,12 +1,15 @@
-"""What the benchmarks of perception share: options, running programs on given cores, and tables."""
+"""What the benchmarks share: options, running programs on given cores, and tables."""
 
 import argparse
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 PEERS = ROOT / "tests" / "peers"
@@ -49,3 +52,38 @@ def print_table(rows: list[dict[str, str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("|", " | ".join(map(str.rjust, line, widths)), "|")
+
+
+class Usage(NamedTuple):
+    seconds: float
+    processor: float  # seconds, with those of the children that the command waited for
+    mebibytes: float  # the peak of its largest process
+
+
+def usage_of(command: Command) -> Usage:
+    """Discards the output. GNU time starts the command, or its peak would count Python's memory."""
+    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as errors:
+        timed = ["time", "--format=%M", f"--output={peak.name}", *command]
+        started = time.perf_counter()
+        process = subprocess.Popen(timed, stdout=subprocess.DEVNULL, stderr=errors)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            errors.seek(0)
+            raise SystemExit(f"{' '.join(map(str, command))[:500]} failed:\n{errors.read()}")
+        return Usage(seconds, used.ru_utime + used.ru_stime, int(peak.read()) / 1024)
+
+
+@contextmanager
+def chat_server(answer: str) -> Iterator[str]:
+    """The address of a server on loopback that gives every request this answer at once."""
+    with tempfile.TemporaryDirectory() as name:
+        address = Path(name, "address")
+        Path(name, "requests.jsonl").symlink_to(os.devnull)
+        with subprocess.Popen([sys.executable, PEERS / "chat_server.py", name, answer]) as server:
+            try:
+                while not address.exists() or not address.read_text():
+                    time.sleep(0.05)
+                yield address.read_text()
+            finally:
+                server.terminate()
