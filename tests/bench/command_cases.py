@@ -141,13 +141,13 @@ def library() -> Cases:
 
 @timed
 def plan() -> Cases:
-    for seeds in (3, 300):
+    for seeds in (3, 60):
         yield case("plan", f"{seeds * 300:,} cells", inputs.wide_job(seeds) / "job.yaml")
 
 
 @timed
 def submit() -> Cases:
-    for seeds in (3, 300):
+    for seeds in (3, 60):
         yield case(
             "submit --dry-run", f"{seeds * 300:,} cells", inputs.wide_job(seeds) / "job.yaml"
         )
@@ -164,7 +164,8 @@ def run() -> Cases:
 
 @timed
 def worker() -> Cases:
-    script = "groundwork run drill --out r --workers 0 --set tasks=$0 & groundwork worker --join r"
+    coordinator = "groundwork run drill --out r --workers 0 --set seconds=0 --set feeds=0"
+    script = f"{coordinator} --set tasks=$0 & groundwork worker --join r"
     for tasks in (300, 30_000):
         command = ["sh", "-ec", f"{script}; wait $!", tasks]
         yield Case("worker", f"{tasks:,} empty tasks, with their coordinator", command)
