@@ -1,10 +1,16 @@
 #include "workers/data/tabular.h"
 
+#include <stdint.h>
 #include <string.h>
+
+/* A column of more different texts than this holds names or measurements, which seldom recur. */
+enum { MOST_SHARED = 4096 };
 
 struct column {
     const char *name;
-    GPtrArray *cells; /* may be short, or hold NULL, where cells are empty */
+    GPtrArray *texts;    /* the first is the empty one */
+    GHashTable *code_of; /* from a text to its index, for the first MOST_SHARED */
+    GArray *codes;       /* a uint32_t for each row; short where the last cells are empty */
 };
 
 struct tabular {
@@ -15,9 +21,12 @@ struct tabular {
     GStringChunk *text; /* owns every string */
 };
 
-static void clear_column(void *column)
+static void clear_column(void *pointer)
 {
-    g_ptr_array_unref(((struct column *)column)->cells);
+    struct column *column = pointer;
+    g_ptr_array_unref(column->texts);
+    g_hash_table_unref(column->code_of);
+    g_array_unref(column->codes);
 }
 
 struct tabular *tabular_create(const char *path)
@@ -79,8 +88,23 @@ const char *tabular_name(const struct tabular *table, int column)
 
 const char *tabular_cell(const struct tabular *table, size_t row, int column)
 {
-    const GPtrArray *cells = column_at(table, column)->cells;
-    return row < cells->len && cells->pdata[row] ? cells->pdata[row] : "";
+    return tabular_text(table, column, tabular_code(table, row, column));
+}
+
+size_t tabular_texts(const struct tabular *table, int column)
+{
+    return column_at(table, column)->texts->len;
+}
+
+const char *tabular_text(const struct tabular *table, int column, size_t code)
+{
+    return column_at(table, column)->texts->pdata[code];
+}
+
+size_t tabular_code(const struct tabular *table, size_t row, int column)
+{
+    const GArray *codes = column_at(table, column)->codes;
+    return row < codes->len ? g_array_index(codes, uint32_t, row) : 0;
 }
 
 int tabular_find(const struct tabular *table, const char *name)
@@ -118,19 +142,35 @@ size_t tabular_add_row(struct tabular *table, const char *place)
     return table->places->len - 1;
 }
 
+static uint32_t encode(struct tabular *table, struct column *column, const char *text)
+{
+    void *known;
+    if (g_hash_table_lookup_extended(column->code_of, text, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    uint32_t code = column->texts->len;
+    char *copy = g_string_chunk_insert(table->text, text);
+    g_ptr_array_add(column->texts, copy);
+    if (code < MOST_SHARED)
+        g_hash_table_insert(column->code_of, copy, GUINT_TO_POINTER(code));
+    return code;
+}
+
 int tabular_add_column(struct tabular *table, const char *name)
 {
-    struct column column = {g_string_chunk_insert(table->text, name), g_ptr_array_new()};
+    struct column column = {g_string_chunk_insert(table->text, name), g_ptr_array_new(),
+                            g_hash_table_new(g_str_hash, g_str_equal),
+                            g_array_new(FALSE, TRUE, sizeof(uint32_t))};
+    encode(table, &column, "");
     g_array_append_val(table->columns, column);
     return tabular_columns(table) - 1;
 }
 
 void tabular_put(struct tabular *table, size_t row, int column, const char *text)
 {
-    GPtrArray *cells = column_at(table, column)->cells;
-    if (row >= cells->len)
-        g_ptr_array_set_size(cells, (int)row + 1);
-    cells->pdata[row] = g_string_chunk_insert(table->text, text);
+    GArray *codes = column_at(table, column)->codes;
+    if (row >= codes->len) /* zeros are empty cells, so it may run ahead of the rows */
+        g_array_set_size(codes, (unsigned)(row + row / 8 + 1));
+    g_array_index(codes, uint32_t, row) = encode(table, column_at(table, column), text);
 }
 
 bool tabular_set(struct tabular *table, size_t row, const char *name, const char *text,

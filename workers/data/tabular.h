@@ -31,6 +31,12 @@ int tabular_columns(const struct tabular *table);
 const char *tabular_name(const struct tabular *table, int column);
 const char *tabular_cell(const struct tabular *table, size_t row, int column);
 
+/* Equal cells of a column usually share one text, so work on texts need not be repeated for each
+ * row. A cell's code is the index of its text. A text may belong to no cell. */
+size_t tabular_texts(const struct tabular *table, int column);
+const char *tabular_text(const struct tabular *table, int column, size_t code);
+size_t tabular_code(const struct tabular *table, size_t row, int column);
+
 /* Each returns the column, ignoring letter case, or -1. tabular_need also explains. */
 int tabular_find(const struct tabular *table, const char *name);
 int tabular_need(const struct tabular *table, const char *name, GError **error);

@@ -26,8 +26,9 @@ struct survey {
     int column;
     char *name;
     const json_t *declared; /* or NULL */
-    char **cells;           /* folded; NULL where missing */
-    size_t known, numeric, truths;
+    size_t text_count;
+    char **cells; /* each of the column's texts, folded; NULL where missing or unused */
+    size_t known, numeric, truths; /* counts of rows */
     char decimal_mark;
     GPtrArray *values; /* NULL-terminated */
     float *numbers;
@@ -47,23 +48,25 @@ static const json_t *find_declared(const json_t *description, const char *name)
 
 static void take_cells(struct survey *survey, const json_t *missing)
 {
-    size_t rows = tabular_rows(survey->table);
     size_t points = 0, doubtful = 0;
-    survey->cells = g_new0(char *, rows);
-    for (size_t row = 0; row < rows; row++) {
-        const char *text = tabular_cell(survey->table, row, survey->column);
-        g_autofree char *cell = words_fold(text);
-        if ((cell_is_missing(cell) && !description_lists(survey->declared, cell)) ||
+    survey->text_count = tabular_texts(survey->table, survey->column);
+    survey->cells = g_new0(char *, survey->text_count);
+    g_autofree size_t *uses = g_new0(size_t, survey->text_count);
+    for (size_t row = 0; row < tabular_rows(survey->table); row++)
+        uses[tabular_code(survey->table, row, survey->column)]++;
+    for (size_t code = 0; code < survey->text_count; code++) {
+        g_autofree char *cell = words_fold(tabular_text(survey->table, survey->column, code));
+        if (!uses[code] || (cell_is_missing(cell) && !description_lists(survey->declared, cell)) ||
             description_lists(missing, cell))
             continue;
-        survey->known++;
-        survey->numeric += cell_looks_numeric(cell);
-        survey->truths += cell_truth(cell) >= 0;
+        survey->known += uses[code];
+        survey->numeric += cell_looks_numeric(cell) ? uses[code] : 0;
+        survey->truths += cell_truth(cell) >= 0 ? uses[code] : 0;
         if (cell_has_decimal_comma(cell))
             survey->decimal_mark = ',';
         points += strchr(cell, '.') != NULL;
         doubtful += cell_has_thousands_point(cell);
-        survey->cells[row] = g_steal_pointer(&cell);
+        survey->cells[code] = g_steal_pointer(&cell);
     }
     /* Semicolons come from places where a point may separate thousands: refuse rather than guess.
      */
@@ -73,8 +76,8 @@ static void take_cells(struct survey *survey, const json_t *missing)
 
 static void clear_survey(struct survey *survey)
 {
-    for (size_t row = 0; survey->cells && row < tabular_rows(survey->table); row++)
-        g_free(survey->cells[row]);
+    for (size_t code = 0; code < survey->text_count; code++)
+        g_free(survey->cells[code]);
     g_free(survey->cells);
     g_free(survey->name);
     g_free(survey->numbers);
@@ -109,19 +112,34 @@ static bool is_numeric(const struct survey *survey)
            survey->truths < survey->known && !names_classes(survey->name);
 }
 
-static bool read_numbers(struct survey *survey, GError **error)
+/* Turns a text that is not missing into what `numbers` holds. */
+typedef bool text_reader(const struct survey *survey, size_t code, float *number, GError **error);
+
+/* Reads each text once, at the first row that has it, so that an error names the earliest row. */
+static bool read_rows(struct survey *survey, text_reader *read, GError **error)
 {
+    g_autofree float *numbers = g_new(float, survey->text_count);
+    for (size_t code = 0; code < survey->text_count; code++)
+        numbers[code] = NAN;
     for (size_t row = 0; row < tabular_rows(survey->table); row++) {
-        double number = NAN;
-        if (survey->cells[row] && !cell_number(survey->cells[row], survey->decimal_mark, &number)) {
-            error_input(error,
-                        "'%s' is not a plain number such as 1234%c5; correct it, or in a "
-                        "description list it under 'missing' or declare the column categorical",
-                        tabular_cell(survey->table, row, survey->column), survey->decimal_mark);
+        size_t code = tabular_code(survey->table, row, survey->column);
+        if (survey->cells[code] && isnan(numbers[code]) &&
+            !read(survey, code, &numbers[code], error))
             return tabular_blame(survey->table, row, survey->column, error);
-        }
-        survey->numbers[row] = (float)number;
+        survey->numbers[row] = numbers[code];
     }
+    return true;
+}
+
+static bool read_number(const struct survey *survey, size_t code, float *number, GError **error)
+{
+    double exact;
+    if (!cell_number(survey->cells[code], survey->decimal_mark, &exact))
+        return error_input(error,
+                           "'%s' is not a plain number such as 1234%c5; correct it, or in a "
+                           "description list it under 'missing' or declare the column categorical",
+                           tabular_text(survey->table, survey->column, code), survey->decimal_mark);
+    *number = (float)exact;
     return true;
 }
 
@@ -130,10 +148,10 @@ static void respell(struct survey *survey)
 {
     bool truths = survey->truths == survey->known && !survey->declared &&
                   !(names_classes(survey->name) && survey->numeric);
-    for (size_t row = 0; row < tabular_rows(survey->table); row++) {
-        char *cell = survey->cells[row];
+    for (size_t code = 0; code < survey->text_count; code++) {
+        char *cell = survey->cells[code];
         if (cell && truths) {
-            survey->cells[row] = g_strdup(cell_truth(cell) ? "yes" : "no");
+            survey->cells[code] = g_strdup(cell_truth(cell) ? "yes" : "no");
             g_free(cell);
         } else if (cell && g_str_has_suffix(cell, ".0") && cell_looks_numeric(cell) &&
                    !description_lists(survey->declared, cell)) {
@@ -158,29 +176,27 @@ static void list_values(struct survey *survey)
                         words_fold(json_string_value(json_array_get(survey->declared, i))));
     if (json_is_array(survey->declared))
         return;
-    for (size_t row = 0; row < tabular_rows(survey->table); row++)
-        if (survey->cells[row] && g_hash_table_add(seen, survey->cells[row]))
-            g_ptr_array_add(survey->values, g_strdup(survey->cells[row]));
+    for (size_t code = 0; code < survey->text_count; code++)
+        if (survey->cells[code] && g_hash_table_add(seen, survey->cells[code]))
+            g_ptr_array_add(survey->values, g_strdup(survey->cells[code]));
     g_ptr_array_sort(survey->values, in_natural_order);
+}
+
+static bool read_value(const struct survey *survey, size_t code, float *number, GError **error)
+{
+    const char *const *values = (const char *const *)survey->values->pdata;
+    int value = words_find(values, survey->cells[code]);
+    *number = (float)value;
+    return value >= 0 || error_unknown(error, "value", survey->cells[code], values);
 }
 
 static bool read_values(struct survey *survey, GError **error)
 {
-    const char *const *values = (const char *const *)survey->values->pdata;
     if (survey->values->len > SCHEMA_MAX_VALUES)
         return error_input(error, "%s: %s has %u values, which is over the limit of %d",
                            tabular_path(survey->table), survey->name, survey->values->len,
                            SCHEMA_MAX_VALUES);
-    for (size_t row = 0; row < tabular_rows(survey->table); row++) {
-        const char *cell = survey->cells[row];
-        int value = cell ? words_find(values, cell) : 0;
-        if (value < 0) {
-            error_unknown(error, "value", cell, values);
-            return tabular_blame(survey->table, row, survey->column, error);
-        }
-        survey->numbers[row] = cell ? (float)value : NAN;
-    }
-    return true;
+    return read_rows(survey, read_value, error);
 }
 
 /* Why the column is no concept, or NULL. */
@@ -216,7 +232,7 @@ static bool add_concept(struct inference *columns, struct survey *survey, enum c
         dataset_note(dataset, "'%s' is not used: %s", survey->name, reason);
         return true;
     }
-    if (!(numeric ? read_numbers(survey, error) : read_values(survey, error)))
+    if (!(numeric ? read_rows(survey, read_number, error) : read_values(survey, error)))
         return false;
     if (schema_find(schema, survey->name) >= 0)
         return error_input(error, "%s: two concepts are named '%s'", tabular_path(survey->table),
