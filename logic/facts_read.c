@@ -1,12 +1,13 @@
 /* Reads scenes from JSON Lines, as `perceive` or a user's own model wrote them.
  *
- * With a schema the file is read once, a line at a time. Without one its lines are kept, and
- * parsed a first time to collect the concepts.
+ * With a schema the file is read once, a line at a time. Without one it is read a first time to
+ * collect the concepts, and kept in memory if it cannot be read again.
  */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json_view.h"
 #include "logic/facts_text.h"
 
 struct reader {
@@ -24,38 +25,28 @@ struct found_concept {
     GPtrArray *values;
 };
 
-typedef bool scene_visitor(void *context, json_t *scene, GError **error);
+typedef bool scene_visitor(void *context, const struct json_node *scene, GError **error);
 
-/* Jansson's lookup, but ignoring letter case where the exact key is absent. */
-static json_t *member(json_t *object, const char *name)
+static bool is_absent(const struct json_node *value)
 {
-    json_t *value = json_object_get(object, name);
-    const char *key;
-    if (value)
-        return value;
-    json_object_foreach (object, key, value)
-        if (g_ascii_strcasecmp(key, name) == 0)
-            return value;
-    return NULL;
-}
-
-static bool is_absent(const json_t *value)
-{
-    return !value || json_is_null(value);
+    return !value || value->kind == NODE_NULL;
 }
 
 /* Leaves *number alone if the value is absent. */
-static bool read_number(const json_t *value, const char *name, float *number, GError **error)
+static bool read_number(const struct json_node *value, const char *name, float *number,
+                        GError **error)
 {
     if (is_absent(value))
         return true;
-    if (!json_is_number(value) || fabs(json_number_value(value)) > G_MAXFLOAT)
+    double exact = value->kind == NODE_NUMBER ? g_ascii_strtod(value->text, NULL) : INFINITY;
+    if (fabs(exact) > G_MAXFLOAT)
         return error_input(error, "'%s' must be a number", name);
-    *number = (float)json_number_value(value);
+    *number = (float)exact;
     return true;
 }
 
-static bool read_probability(const json_t *value, const char *name, float *number, GError **error)
+static bool read_probability(const struct json_node *value, const char *name, float *number,
+                             GError **error)
 {
     if (!read_number(value, name, number, error))
         return false;
@@ -74,22 +65,20 @@ static int find_value(const struct schema_concept *entry, const char *name, GErr
 }
 
 /* Reads a distribution into `cells`; what it leaves over is shared by the values it omits. */
-static bool read_distribution(const struct schema_concept *entry, json_t *given, float *cells,
-                              GError **error)
+static bool read_distribution(const struct schema_concept *entry, const struct json_node *given,
+                              float *cells, GError **error)
 {
-    const char *name;
-    json_t *number;
     float sum = 0;
-    int omitted = entry->width - (int)json_object_size(given);
-    if (!json_is_object(given))
+    int omitted = entry->width - (int)given->count;
+    if (given->kind != NODE_OBJECT)
         return error_input(error, "the probabilities of '%s' must map values to numbers",
                            entry->name);
     for (int value = 0; value < entry->width; value++)
         cells[value] = -1;
-    json_object_foreach (given, name, number) {
-        int value = find_value(entry, name, error);
+    NODE_EACH (share, NODE_OBJECT, given) {
+        int value = find_value(entry, share->key, error);
         float probability = 0;
-        if (value < 0 || !read_probability(number, name, &probability, error))
+        if (value < 0 || !read_probability(share, share->key, &probability, error))
             return false;
         sum += cells[value] = probability;
     }
@@ -102,23 +91,15 @@ static bool read_distribution(const struct schema_concept *entry, json_t *given,
 }
 
 /* A value may also be written as a whole number or a truth value. */
-static char *value_name(const json_t *given)
-{
-    if (json_is_string(given))
-        return g_strdup(json_string_value(given));
-    return json_dumps(given, JSON_ENCODE_ANY | JSON_COMPACT);
-}
-
-static bool read_categorical(const struct schema_concept *entry, json_t *given,
-                             json_t *distribution, float *row, GError **error)
+static bool read_categorical(const struct schema_concept *entry, const struct json_node *given,
+                             const struct json_node *distribution, float *row, GError **error)
 {
     float *cells = row + entry->column;
     if (!is_absent(distribution) && !read_distribution(entry, distribution, cells, error))
         return false;
     if (is_absent(given))
         return true;
-    g_autofree char *name = value_name(given);
-    int value = find_value(entry, name, error), likeliest = facts_value(entry, row);
+    int value = find_value(entry, given->text, error), likeliest = facts_value(entry, row);
     if (value < 0)
         return false;
     if (likeliest < 0) {
@@ -126,21 +107,24 @@ static bool read_categorical(const struct schema_concept *entry, json_t *given,
     } else if (likeliest != value) {
         if (cells[value] < cells[likeliest])
             return error_input(error, "'%s' is '%s', but its probabilities favour '%s'",
-                               entry->name, name, entry->values[likeliest]);
+                               entry->name, given->text, entry->values[likeliest]);
         cells[likeliest] *= 0.9999f; /* a tie, made by rounding */
     }
     return true;
 }
 
-static bool read_position(const char *key, json_t *given, float *cells, GError **error)
+static bool read_position(const char *key, const struct json_node *given, float *cells,
+                          GError **error)
 {
     static const char *const names[] = {"x", "y", "spread"};
     cells[POSITION_X] = cells[POSITION_Y] = NAN;
     if (is_absent(given))
         return true;
+    const struct json_node *number = NULL;
     for (int i = 0; i < POSITION_COLUMNS; i++) {
-        json_t *number = json_is_array(given) && i != POSITION_SPREAD ? json_array_get(given, i)
-                                                                      : member(given, names[i]);
+        number = given->kind == NODE_ARRAY && i != POSITION_SPREAD
+                     ? node_next(given, NODE_ARRAY, number)
+                     : node_member(given, names[i]);
         if (!read_number(number, key, &cells[i], error))
             return false;
     }
@@ -149,17 +133,18 @@ static bool read_position(const char *key, json_t *given, float *cells, GError *
     return true;
 }
 
-static bool read_concepts(struct reader *reader, enum concept_scope scope, json_t *tree, float *row,
-                          GError **error)
+static bool read_concepts(struct reader *reader, enum concept_scope scope,
+                          const struct json_node *tree, float *row, GError **error)
 {
     const struct schema *schema = reader->facts->schema;
-    json_t *probabilities = member(tree, "probabilities");
+    const struct json_node *probabilities = node_member(tree, "probabilities");
     for (int i = 0; i < schema->concept_count; i++) {
         const struct schema_concept *entry = &schema->concepts[i];
         if (entry->scope != scope)
             continue;
         const char *key = reader->keys->pdata[i];
-        json_t *given = member(tree, key), *distribution = member(probabilities, key);
+        const struct json_node *given = node_member(tree, key),
+                               *distribution = node_member(probabilities, key);
         reader->mentioned[i] |= given || distribution;
         if (entry->kind == CONCEPT_NUMERIC)
             row[entry->column] = NAN;
@@ -174,37 +159,41 @@ static bool read_concepts(struct reader *reader, enum concept_scope scope, json_
     return true;
 }
 
-static bool read_object(struct reader *reader, json_t *tree, float *row, GError **error)
+static bool read_object(struct reader *reader, const struct json_node *tree, float *row,
+                        GError **error)
 {
-    if (!json_is_object(tree))
+    if (tree->kind != NODE_OBJECT)
         return error_input(error, "expected a JSON object");
     row[OBJECT_PRESENCE] = 1;
     row[OBJECT_X] = row[OBJECT_Y] = NAN;
-    return read_probability(member(tree, "presence"), "presence", row + OBJECT_PRESENCE, error) &&
-           read_number(member(tree, "x"), "x", row + OBJECT_X, error) &&
-           read_number(member(tree, "y"), "y", row + OBJECT_Y, error) &&
+    return read_probability(node_member(tree, "presence"), "presence", row + OBJECT_PRESENCE,
+                            error) &&
+           read_number(node_member(tree, "x"), "x", row + OBJECT_X, error) &&
+           read_number(node_member(tree, "y"), "y", row + OBJECT_Y, error) &&
            read_concepts(reader, CONCEPT_OF_OBJECT, tree, row, error);
 }
 
-static bool read_scene(void *context, json_t *tree, GError **error)
+static bool read_scene(void *context, const struct json_node *tree, GError **error)
 {
     struct reader *reader = context;
-    json_t *objects = member(tree, "objects"), *concepts = member(tree, "concepts"), *object;
-    const char *image = json_string_value(member(tree, "image"));
+    const struct json_node *objects = node_member(tree, "objects"),
+                           *concepts = node_member(tree, "concepts");
+    const char *image = node_string(node_member(tree, "image"));
     if (!image)
         return error_input(error, "expected a JSON object whose 'image' is a path");
-    if ((!objects && !concepts) || !(is_absent(objects) || json_is_array(objects)) ||
-        !(is_absent(concepts) || json_is_object(concepts)))
+    if ((!objects && !concepts) || !(is_absent(objects) || objects->kind == NODE_ARRAY) ||
+        !(is_absent(concepts) || concepts->kind == NODE_OBJECT))
         return error_input(error, "expected a list 'objects' or an object 'concepts'");
-    if (json_array_size(objects) > FACTS_MAX_OBJECTS)
-        return error_input(error, "the scene has %zu objects; the limit is %d",
-                           json_array_size(objects), FACTS_MAX_OBJECTS);
-    size_t scene = facts_add_scene(reader->facts, (int)json_array_size(objects)), i;
+    int count = objects ? (int)objects->count : 0, i = 0;
+    if (count > FACTS_MAX_OBJECTS)
+        return error_input(error, "the scene has %d objects; the limit is %d", count,
+                           FACTS_MAX_OBJECTS);
+    size_t scene = facts_add_scene(reader->facts, count);
     if (reader->images)
         g_ptr_array_add(reader->images, g_strdup(image));
-    json_array_foreach (objects, i, object) {
-        if (!read_object(reader, object, facts_object(reader->facts, scene, (int)i), error)) {
-            g_prefix_error(error, "object %zu: ", i + 1);
+    NODE_EACH (object, NODE_ARRAY, objects) {
+        if (!read_object(reader, object, facts_object(reader->facts, scene, i++), error)) {
+            g_prefix_error(error, "object %d: ", i);
             return false;
         }
     }
@@ -230,58 +219,67 @@ static gboolean has_key(const void *found, const void *key)
     return same_name(((const struct found_concept *)found)->key, key);
 }
 
-/* Notes a concept and, unless it is NULL, one of its values. */
-static bool note(GPtrArray *concepts, struct found_concept seen, const char *value, GError **error)
+static struct found_concept *note_concept(GPtrArray *concepts, const char *key,
+                                          enum concept_kind kind, enum concept_scope scope)
 {
     unsigned index = concepts->len;
-    if (!g_ptr_array_find_with_equal_func(concepts, seen.key, has_key, &index)) {
-        seen.key = g_strdup(seen.key);
-        seen.values = g_ptr_array_new_null_terminated(0, g_free, true);
+    if (!g_ptr_array_find_with_equal_func(concepts, key, has_key, &index)) {
+        struct found_concept seen = {g_strdup(key), kind, scope,
+                                     g_ptr_array_new_null_terminated(0, g_free, true)};
         g_ptr_array_add(concepts, g_memdup2(&seen, sizeof seen));
     }
-    struct found_concept *found = concepts->pdata[index];
-    if (value && found->kind == CONCEPT_CATEGORICAL &&
+    return concepts->pdata[index];
+}
+
+static void note_value(struct found_concept *found, const char *value)
+{
+    if (found->kind == CONCEPT_CATEGORICAL &&
         !g_ptr_array_find_with_equal_func(found->values, value, same_name, NULL))
         g_ptr_array_add(found->values, g_strdup(value));
-    if (concepts->len > SCHEMA_MAX_CONCEPTS || found->values->len > SCHEMA_MAX_VALUES)
-        return error_input(error, "'%s' passes the limit of %d concepts of %d values each",
-                           found->key, SCHEMA_MAX_CONCEPTS, SCHEMA_MAX_VALUES);
-    return true;
 }
 
-static bool note_concepts(GPtrArray *concepts, enum concept_scope scope, json_t *tree,
-                          GError **error)
+static bool check_limits(const GPtrArray *concepts, const struct found_concept *found,
+                         GError **error)
 {
-    const char *key, *name;
-    json_t *given, *number;
-    json_object_foreach (tree, key, given) {
-        if (*facts_text_key_prefix(key) || json_is_null(given) || json_is_array(given) ||
-            (json_is_object(given) && !member(given, "x")))
+    return (concepts->len <= SCHEMA_MAX_CONCEPTS && found->values->len <= SCHEMA_MAX_VALUES) ||
+           error_input(error, "'%s' passes the limit of %d concepts of %d values each", found->key,
+                       SCHEMA_MAX_CONCEPTS, SCHEMA_MAX_VALUES);
+}
+
+static bool note_concepts(GPtrArray *concepts, enum concept_scope scope,
+                          const struct json_node *tree, GError **error)
+{
+    NODE_EACH (given, NODE_OBJECT, tree) {
+        if (*facts_text_key_prefix(given->key) || is_absent(given) || given->kind == NODE_ARRAY ||
+            (given->kind == NODE_OBJECT && !node_member(given, "x")))
             continue;
-        enum concept_kind kind = json_is_number(given)   ? CONCEPT_NUMERIC
-                                 : json_is_object(given) ? CONCEPT_POSITION
-                                                         : CONCEPT_CATEGORICAL;
-        g_autofree char *value = kind == CONCEPT_CATEGORICAL ? value_name(given) : NULL;
-        if (!note(concepts, (struct found_concept){(char *)key, kind, scope, NULL}, value, error))
+        enum concept_kind kind = given->kind == NODE_NUMBER   ? CONCEPT_NUMERIC
+                                 : given->kind == NODE_OBJECT ? CONCEPT_POSITION
+                                                              : CONCEPT_CATEGORICAL;
+        struct found_concept *found = note_concept(concepts, given->key, kind, scope);
+        if (kind == CONCEPT_CATEGORICAL)
+            note_value(found, given->text);
+        if (!check_limits(concepts, found, error))
             return false;
     }
-    json_object_foreach (member(tree, "probabilities"), key, given) {
-        struct found_concept seen = {(char *)key, CONCEPT_CATEGORICAL, scope, NULL};
-        json_object_foreach (given, name, number)
-            if (!note(concepts, seen, name, error))
+    NODE_EACH (given, NODE_OBJECT, node_member(tree, "probabilities")) {
+        struct found_concept *found = NULL;
+        NODE_EACH (share, NODE_OBJECT, given) {
+            found = found ? found : note_concept(concepts, given->key, CONCEPT_CATEGORICAL, scope);
+            note_value(found, share->key);
+            if (!check_limits(concepts, found, error))
                 return false;
+        }
     }
     return true;
 }
 
-static bool note_scene(void *concepts, json_t *tree, GError **error)
+static bool note_scene(void *concepts, const struct json_node *tree, GError **error)
 {
-    size_t i;
-    json_t *object;
-    json_array_foreach (member(tree, "objects"), i, object)
+    NODE_EACH (object, NODE_ARRAY, node_member(tree, "objects"))
         if (!note_concepts(concepts, CONCEPT_OF_OBJECT, object, error))
             return false;
-    return note_concepts(concepts, CONCEPT_OF_IMAGE, member(tree, "concepts"), error);
+    return note_concepts(concepts, CONCEPT_OF_IMAGE, node_member(tree, "concepts"), error);
 }
 
 /* Returns false at the end of the file. Stops early in a line that is too long. */
@@ -296,19 +294,19 @@ static bool next_line(FILE *file, GString *line)
     return line->len > 0;
 }
 
-static bool visit_line(const GString *line, scene_visitor *visit, void *context, GError **error)
+static bool visit_line(struct json_view *view, const GString *line, scene_visitor *visit,
+                       void *context, GError **error)
 {
     size_t start = g_str_has_prefix(line->str, "\xef\xbb\xbf") ? 3 : 0;
     if (line->len > FACTS_MAX_LINE)
         return error_input(error, "the line is longer than %d MiB", FACTS_MAX_LINE >> 20);
     if (start + strspn(line->str + start, " \t\r\n") == line->len)
         return true;
-    json_error_t fault;
-    g_autoptr(json_t) tree =
-        json_loadb(line->str + start, line->len - start, JSON_REJECT_DUPLICATES, &fault);
+    g_autoptr(GError) fault = NULL;
+    const struct json_node *tree =
+        json_view_parse(view, line->str + start, line->len - start, &fault);
     if (!tree)
-        return error_input(error, "column %d: %s (expected one JSON object a line, in UTF-8)",
-                           fault.column, fault.text);
+        return error_input(error, "%s (expected one JSON object a line, in UTF-8)", fault->message);
     return visit(context, tree, error);
 }
 
@@ -317,8 +315,9 @@ static bool visit_file(FILE *file, const char *path, scene_visitor *visit, void 
                        GString *copy, GError **error)
 {
     g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(JsonView) view = json_view_create();
     for (size_t number = 1; next_line(file, line); number++) {
-        if (!visit_line(line, visit, context, error)) {
+        if (!visit_line(view, line, visit, context, error)) {
             g_prefix_error(error, "%s:%zu: ", path, number);
             return false;
         }
@@ -360,7 +359,8 @@ static struct facts *read_without_schema(FILE *file, const char *path, GPtrArray
                                          GError **error)
 {
     g_autoptr(GPtrArray) concepts = g_ptr_array_new_with_free_func(found_concept_free);
-    g_autoptr(GString) text = g_string_new(NULL);
+    off_t start = ftello(file);
+    g_autoptr(GString) text = start < 0 ? g_string_new(NULL) : NULL;
     if (!visit_file(file, path, note_scene, concepts, text, error))
         return NULL;
     g_autoptr(Schema) schema = schema_create();
@@ -370,6 +370,10 @@ static struct facts *read_without_schema(FILE *file, const char *path, GPtrArray
         bool prefixed = g_str_has_prefix(found->key, "concept.") && *facts_text_key_prefix(dot + 1);
         schema_add_concept(schema, prefixed ? dot + 1 : found->key, found->kind, found->scope,
                            (const char *const *)found->values->pdata);
+    }
+    if (!text) {
+        fseeko(file, start, SEEK_SET);
+        return read_table(file, path, schema, NULL, images, error);
     }
     g_string_append_c(text, '\n');
     FILE *again = fmemopen(text->str, text->len, "r");

@@ -107,16 +107,15 @@ void chain_to_json(const struct chain *chain, const struct lexicon *lexicon, jso
     json_object_set_new(object, "text", json_string(text));
 }
 
-static bool append_names(struct chain *chain, const struct lexicon *lexicon, const json_t *object,
-                         bool present, GError **error)
+static bool append_names(struct chain *chain, const struct lexicon *lexicon,
+                         const struct json_node *object, bool present, GError **error)
 {
     const char *key = present ? "present" : "absent";
-    const json_t *names = json_object_get(object, key);
-    if (!json_is_array(names))
+    const struct json_node *names = node_member(object, key);
+    if (!node_is(names, NODE_ARRAY))
         return error_input(error, "\"%s\" must be a list of concepts", key);
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        int term = lexicon_need(lexicon, name ? name : "", error);
+    NODE_EACH (name, NODE_ARRAY, names) {
+        int term = lexicon_need(lexicon, name->text, error);
         if (term < 0)
             return false;
         chain_append(chain, term, present);
@@ -124,10 +123,10 @@ static bool append_names(struct chain *chain, const struct lexicon *lexicon, con
     return true;
 }
 
-bool chain_from_json(struct chain *chain, const struct lexicon *lexicon, const json_t *object,
-                     GError **error)
+bool chain_from_json(struct chain *chain, const struct lexicon *lexicon,
+                     const struct json_node *object, GError **error)
 {
-    const char *name = json_string_value(json_object_get(object, "prediction"));
+    const char *name = node_string(node_member(object, "prediction"));
     chain->diagnosis = name ? lexicon_find_class(lexicon, name) : -1;
     if (name && chain->diagnosis < 0)
         return error_unknown(error, "class", name, (const char *const *)lexicon->classes);

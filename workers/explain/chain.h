@@ -2,6 +2,7 @@
 #ifndef WORKERS_EXPLAIN_CHAIN_H
 #define WORKERS_EXPLAIN_CHAIN_H
 
+#include "base/json_view.h"
 #include "workers/explain/lexicon.h"
 
 struct statement {
@@ -43,7 +44,7 @@ char *chain_text(const struct chain *chain, const struct lexicon *lexicon);
 void chain_to_json(const struct chain *chain, const struct lexicon *lexicon, json_t *object);
 
 /* Fills an empty chain from those keys. The caller clears it, also after a failure. */
-bool chain_from_json(struct chain *chain, const struct lexicon *lexicon, const json_t *object,
-                     GError **error);
+bool chain_from_json(struct chain *chain, const struct lexicon *lexicon,
+                     const struct json_node *object, GError **error);
 
 #endif

@@ -207,24 +207,19 @@ static float *recall_sighting(const struct consultant *consultant, size_t index,
 bool consultant_recall(const struct consultant *consultant, const char *id, GArray *queries,
                        GError **error)
 {
-    g_autoptr(Record) record = record_read(consultant->folder, error);
+    struct record_search search = {.id = id};
+    g_autoptr(Record) record = record_find(consultant->folder, &search, error);
     if (!record)
         return false;
     const struct cases *cases = record->cases;
     if (cases->lexicon->count != consultant->lexicon->count)
         return error_input(error, "%s: the cases and the explainer are of different experiments",
                            consultant->folder);
-    size_t index = 0;
-    while (index < cases->count && !g_str_equal(cases->entries[index].id, id))
-        index++;
-    if (index == cases->count)
-        return error_input(error, "%s/%s: no case has the id '%s'", consultant->folder,
-                           RECORD_CHAINS, id);
     struct query *query = add_query(consultant, queries, id);
-    memcpy(query->findings, cases_findings(cases, index), (size_t)cases->lexicon->count);
+    memcpy(query->findings, cases_findings(cases, 0), (size_t)cases->lexicon->count);
     if (!consultant->explainer->narrator)
         return true;
-    query->sighting = recall_sighting(consultant, index, cases->count, error);
+    query->sighting = recall_sighting(consultant, search.index, search.total, error);
     return query->sighting;
 }
 

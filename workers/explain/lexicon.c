@@ -11,6 +11,7 @@ struct lexicon *lexicon_create(const char *const *classes, int positive)
     lexicon->classes = g_strdupv((char **)classes);
     lexicon->class_count = (int)g_strv_length(lexicon->classes);
     lexicon->positive = positive;
+    lexicon->index_of = g_hash_table_new(g_str_hash, g_str_equal);
     return lexicon;
 }
 
@@ -31,6 +32,7 @@ static void clear(void *box)
         g_array_unref(lexicon->terms[i].implied[true]);
     }
     g_free(lexicon->terms);
+    g_hash_table_unref(lexicon->index_of);
     g_strfreev(lexicon->classes);
 }
 
@@ -57,6 +59,8 @@ void lexicon_add(struct lexicon *lexicon, const char *name, const char *phrase, 
         {g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int))}};
     for (int i = first; i <= last; i++)
         terms[i].size = last - first + 1;
+    if (!g_hash_table_contains(lexicon->index_of, name))
+        g_hash_table_insert(lexicon->index_of, terms[last].name, GINT_TO_POINTER(last + 1));
 }
 
 void lexicon_imply(struct lexicon *lexicon, int narrow, int broad)
@@ -67,9 +71,9 @@ void lexicon_imply(struct lexicon *lexicon, int narrow, int broad)
 
 int lexicon_find(const struct lexicon *lexicon, const char *name)
 {
-    for (int i = 0; i < lexicon->count; i++)
-        if (strcmp(lexicon->terms[i].name, name) == 0)
-            return i;
+    int exact = GPOINTER_TO_INT(g_hash_table_lookup(lexicon->index_of, name));
+    if (exact)
+        return exact - 1;
     for (int i = 0; i < lexicon->count; i++)
         if (g_ascii_strcasecmp(lexicon->terms[i].name, name) == 0)
             return i;

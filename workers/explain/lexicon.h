@@ -31,7 +31,8 @@ struct term {
 struct lexicon {
     struct term *terms;
     int count;
-    char **classes; /* NULL-terminated */
+    GHashTable *index_of; /* from a concept's name to 1 + its first index */
+    char **classes;       /* NULL-terminated */
     int class_count;
     int positive; /* the class whose F1 is reported, or -1 for the mean over the classes */
 };

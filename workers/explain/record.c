@@ -167,12 +167,11 @@ static struct record *read_summary(const char *path, GError **error)
     return record_create(cases_create(lexicon), g_steal_pointer(&about));
 }
 
-static bool mark(const struct lexicon *lexicon, const json_t *names, enum finding finding,
+static bool mark(const struct lexicon *lexicon, const struct json_node *names, enum finding finding,
                  int8_t *findings, GError **error)
 {
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        int term = lexicon_need(lexicon, name ? name : "", error);
+    NODE_EACH (name, NODE_ARRAY, names) {
+        int term = lexicon_need(lexicon, name->text, error);
         if (term < 0)
             return false;
         findings[term] = (int8_t)finding;
@@ -180,31 +179,31 @@ static bool mark(const struct lexicon *lexicon, const json_t *names, enum findin
     return true;
 }
 
-static bool read_case(struct cases *cases, const json_t *line, GError **error)
+static bool read_case(struct cases *cases, const struct json_node *line, GError **error)
 {
     const struct lexicon *lexicon = cases->lexicon;
-    const char *id = json_string_value(json_object_get(line, "id"));
-    const char *split = json_string_value(json_object_get(line, "split"));
-    const char *name = json_string_value(json_object_get(line, "label"));
+    const char *id = node_string(node_member(line, "id"));
+    const char *split = node_string(node_member(line, "split"));
+    const char *name = node_string(node_member(line, "label"));
     int part = split ? words_find(dataset_part_names, split) : -1;
     if (!id || part < 0)
         return error_input(error, "a case needs an \"id\" and a \"split\": train, val or test");
     int label = name ? lexicon_find_class(lexicon, name) : -1;
     if (name && label < 0)
         return error_unknown(error, "class", name, (const char *const *)lexicon->classes);
-    int8_t *findings =
-        cases_add(cases, id, json_string_value(json_object_get(line, "image")), part, label);
-    return mark(lexicon, json_object_get(line, "concepts"), FINDING_PRESENT, findings, error) &&
-           mark(lexicon, json_object_get(line, "unknown"), FINDING_UNKNOWN, findings, error);
+    int8_t *findings = cases_add(cases, id, node_string(node_member(line, "image")), part, label);
+    return mark(lexicon, node_member(line, "concepts"), FINDING_PRESENT, findings, error) &&
+           mark(lexicon, node_member(line, "unknown"), FINDING_UNKNOWN, findings, error);
 }
 
 /* Reads the chains of the last case into columns with `room` for all the file's lines. */
-static bool read_chains(struct record *record, const json_t *sources, size_t room, GError **error)
+static bool read_chains(struct record *record, const struct json_node *sources, size_t room,
+                        GError **error)
 {
     for (int source = 0; source < CHAIN_SOURCES; source++) {
-        const json_t *methods = json_object_get(sources, chain_source_names[source]);
+        const struct json_node *methods = node_member(sources, chain_source_names[source]);
         for (int method = 0; method < CHAIN_METHODS; method++) {
-            const json_t *object = json_object_get(methods, chain_method_names[method]);
+            const struct json_node *object = node_member(methods, chain_method_names[method]);
             if (object &&
                 !chain_from_json(column_of(record, source, method, room) + record->cases->count - 1,
                                  record->cases->lexicon, object, error))
@@ -214,7 +213,22 @@ static bool read_chains(struct record *record, const json_t *sources, size_t roo
     return true;
 }
 
-struct record *record_read(const char *folder, GError **error)
+static size_t count_lines(const char *text)
+{
+    size_t count = 1;
+    for (; (text = strchr(text, '\n')); text++)
+        count++;
+    return count;
+}
+
+/* Without an escape, a line can have an id only if it has those very bytes. */
+static bool may_have(const char *line, const char *id)
+{
+    return strstr(line, id) || strchr(line, '\\');
+}
+
+/* Keeps every case or, with a `search`, only the first that has its id. */
+static struct record *read_record(const char *folder, struct record_search *search, GError **error)
 {
     g_autofree char *summary = g_build_filename(folder, RECORD_SUMMARY, NULL);
     g_autofree char *path = g_build_filename(folder, RECORD_CHAINS, NULL);
@@ -222,17 +236,40 @@ struct record *record_read(const char *folder, GError **error)
     g_autofree char *text = record ? file_read(path, MAX_BYTES, NULL, error) : NULL;
     if (!text)
         return NULL;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    size_t count = g_strv_length(lines);
-    for (size_t i = 0; i < count; i++) {
-        if (!*g_strstrip(lines[i]))
+    g_autoptr(JsonView) view = json_view_create();
+    size_t room = search ? 1 : count_lines(text), number = 0;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        number++;
+        if (!line[strspn(line, " \t\r")])
             continue;
-        g_autoptr(json_t) line = parse(lines[i], error);
-        if (!line || !read_case(record->cases, line, error) ||
-            !read_chains(record, json_object_get(line, "chains"), count, error)) {
-            g_prefix_error(error, "%s:%zu: ", path, i + 1);
+        if (search) {
+            search->total++;
+            if (record->cases->count || !may_have(line, search->id))
+                continue;
+            search->index = search->total - 1;
+        }
+        const struct json_node *tree = json_view_parse(view, line, strlen(line), error);
+        if (tree && search && g_strcmp0(node_string(node_member(tree, "id")), search->id) != 0)
+            continue;
+        if (!tree || !read_case(record->cases, tree, error) ||
+            !read_chains(record, node_member(tree, "chains"), room, error)) {
+            g_prefix_error(error, "%s:%zu: ", path, number);
             return NULL;
         }
     }
     return g_steal_pointer(&record);
+}
+
+struct record *record_read(const char *folder, GError **error)
+{
+    return read_record(folder, NULL, error);
+}
+
+struct record *record_find(const char *folder, struct record_search *search, GError **error)
+{
+    g_autoptr(Record) record = read_record(folder, search, error);
+    if (!record || record->cases->count)
+        return g_steal_pointer(&record);
+    error_input(error, "%s/%s: no case has the id '%s'", folder, RECORD_CHAINS, search->id);
+    return NULL;
 }

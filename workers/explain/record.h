@@ -46,4 +46,13 @@ const struct chain *record_chain(const struct record *record, size_t index,
 bool record_write(const struct record *record, const char *folder, GError **error);
 struct record *record_read(const char *folder, GError **error);
 
+/* The caller gives the id and zeros, and gets the case's place among all of the folder's. */
+struct record_search {
+    const char *id;
+    size_t index, total;
+};
+
+/* A record of that one case, which is far quicker to read. An unknown id is bad input. */
+struct record *record_find(const char *folder, struct record_search *search, GError **error);
+
 #endif
