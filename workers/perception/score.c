@@ -62,6 +62,17 @@ static void tally_relations(struct tally *tally, const struct facts *truth,
         }
 }
 
+static bool has_category(const struct facts *truth, size_t scene)
+{
+    for (int c = 0; c < truth->schema->concept_count; c++) {
+        const struct schema_concept *entry = &truth->schema->concepts[c];
+        if (entry->scope == CONCEPT_OF_IMAGE && entry->kind == CONCEPT_CATEGORICAL &&
+            facts_value(entry, facts_image(truth, scene)) >= 0)
+            return true;
+    }
+    return false;
+}
+
 static void tally_scene(struct tally *tally, const struct facts *truth,
                         const struct facts *predicted, size_t scene)
 {
@@ -84,7 +95,8 @@ static void tally_scene(struct tally *tally, const struct facts *truth,
         tally->missed += row == NULL;
     }
     tally->invented += invented;
-    add(&tally->scenes, right && invented == 0);
+    if (truth->object_count > 0 || has_category(truth, scene))
+        add(&tally->scenes, right && invented == 0);
     tally_relations(tally, truth, predicted, scene, partners);
 }
 

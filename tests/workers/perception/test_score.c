@@ -63,6 +63,22 @@ static void each_kind_of_mistake_is_counted(void **state G_GNUC_UNUSED)
     assert_metric(scores, "ap.inf", (10 + 9 * 19 / 20.0) / 20);
 }
 
+static void an_image_without_labels_is_not_a_scene_got_right(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Schema) schema = schema_create();
+    schema_add_concept(schema, "ill", CONCEPT_CATEGORICAL, CONCEPT_OF_IMAGE,
+                       (const char *const[]){"no", "yes", NULL});
+    g_autoptr(Facts) truth = facts_create(schema);
+    g_autoptr(Facts) predicted = facts_create(schema);
+    for (int scene = 0; scene < 5; scene++) {
+        facts_image(predicted, facts_add_scene(predicted, 0))[0] = 1;
+        facts_add_scene(truth, 0);
+    }
+    facts_image(truth, 0)[0] = facts_image(truth, 1)[1] = 1;
+    g_autoptr(json_t) scores = score_perception(truth, predicted);
+    assert_metric(scores, "accuracy.scene", 0.5);
+}
+
 static void average_precision_tightens_with_distance(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Facts) truth = row_of_objects(1, 2);
@@ -143,6 +159,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_mistake_is_counted),
+        cmocka_unit_test(an_image_without_labels_is_not_a_scene_got_right),
         cmocka_unit_test(average_precision_tightens_with_distance),
         cmocka_unit_test(auroc_counts_ties_half),
         cmocka_unit_test(a_quota_keeps_the_surest_claims),
