@@ -121,6 +121,7 @@ need_export() {
     grep -q '^| red | true facts | c | .* | 1 |$' compared/tables/f1-by-reasoner.md
     grep -qx 'reasoning.max_depth,not set,not set,1' compared/tables/what-differs-between-the-runs.csv
     grep -q '<h1>a, b and c</h1>' report.html
+    grep -q 'What is the rule?</h3><strong>there is a red sphere<' report.html
 }
 
 @test "runs on relabelled data are not merged" {

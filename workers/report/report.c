@@ -25,7 +25,7 @@ static const struct {
     {"Explanations", "Chains of concepts behind each diagnosis, and what correcting them gains.",
      500 * KILOBYTES, section_explanations},
     {"Gallery",
-     "Held-out images and their slots, the worst failures first. A wrong value is struck out, "
+     "Held-out images, the worst failures first. A wrong value is struck out, "
      "and the true one follows.",
      1000 * KILOBYTES, section_gallery},
     {"Errors",

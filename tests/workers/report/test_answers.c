@@ -174,14 +174,15 @@ static void a_winner_must_lead_by_more_than_the_spread(void **state)
                         "0.135 over ilp, spread 0.071");
 }
 
-static void one_seed_names_no_winner(void **state)
+static void one_seed_settles_nothing(void **state)
 {
     struct fixture *fixture = *state;
     struct run *run = add_run(fixture, "a", 600);
     add_task(run, "1%", "ilp", 1, 0.9);
     add_task(run, "1%", "tree", 1, 0.1);
     keep_answer(fixture, answer_reasoner(merge(fixture)));
-    assert_string_equal(fixture->answer.verdict, "Too few seeds to tell");
+    assert_string_equal(fixture->answer.verdict, "ilp, on one seed");
+    assert_true(fixture->answer.open);
 }
 
 static void the_costliest_concept_is_named(void **state)
@@ -239,7 +240,7 @@ int main(void)
         TEST(missing_and_failed_seeds_are_counted),
         TEST(the_lowest_level_that_reaches_the_target_is_found),
         TEST(a_winner_must_lead_by_more_than_the_spread),
-        TEST(one_seed_names_no_winner),
+        TEST(one_seed_settles_nothing),
         TEST(the_costliest_concept_is_named),
         TEST(the_paper_stands_only_beside_its_own_setting),
         TEST(an_unfinished_explanation_is_missing_from_every_method),

@@ -203,7 +203,10 @@ static void conclude(const struct question *question, const char *noun, struct a
             g_string_append(sentence, " No lower level was tried.");
     }
     if (question->weakest)
-        g_string_append_printf(sentence, " The hardest, %s, gets no further than %.3f.",
+        g_string_append_printf(sentence,
+                               question->subjects > 1
+                                   ? " The hardest, %s, gets no further than %.3f."
+                                   : " %s gets no further than %.3f.",
                                question->weakest, question->weakest_score);
     answer->sentence = g_string_free(sentence, FALSE);
 }

@@ -9,6 +9,7 @@ static const double least_lead = 0.0005; /* less does not show in three decimals
 struct standings {
     json_t *wins; /* from reasoners to their clear wins */
     int contests, clear, unrepeated;
+    const char *ahead; /* in all the comparisons with one seed, if the same reasoner is */
     bool partial;
 };
 
@@ -47,7 +48,7 @@ static struct entry judge(struct sheet *sheet, const GPtrArray *records,
                               sheet_format(sheet, "tied at %.3f", contest.best_score.mean),
                               .tone = doubt};
     if (contest.best_score.count < 2 || contest.second_score.count < 2) {
-        standings->unrepeated++;
+        standings->ahead = standings->unrepeated++ == 0 || standings->ahead == best ? best : NULL;
         return (struct entry){sheet_format(sheet, "%s?%s", best, mark),
                               sheet_format(sheet, "%.3f over %s, one seed", lead, second),
                               .tone = doubt};
@@ -82,7 +83,8 @@ static void conclude(const struct standings *standings, struct answer *answer)
         answer->verdict = g_strdup("No results yet");
         g_string_assign(sentence, "No setting has results from two reasoners.");
     } else if (!leader && standings->unrepeated > 0) {
-        answer->verdict = g_strdup("Too few seeds to tell");
+        answer->verdict = standings->ahead ? g_strdup_printf("%s, on one seed", standings->ahead)
+                                           : g_strdup("Too few seeds to tell");
         g_string_assign(sentence, "With one seed there is no spread to hold a lead against.");
     } else if (!leader) {
         answer->verdict = g_strdup("None clearly");

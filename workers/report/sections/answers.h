@@ -13,6 +13,7 @@ struct answer {
     const char *question; /* NULL if the runs do not raise it */
     char *verdict, *sentence;
     bool open;              /* the results do not settle it */
+    bool wordy;             /* the verdict is a whole rule, and so is set smaller */
     bool partial;           /* it rests on results of which some are missing */
     struct sheet *sheet;    /* may be NULL */
     struct drawing *figure; /* may be NULL */
@@ -23,6 +24,9 @@ struct answer {
 struct answer answer_labels(const GPtrArray *rules, const GPtrArray *scores, double target);
 struct answer answer_reasoner(const GPtrArray *rules);
 struct answer answer_concept(const GPtrArray *rules);
+
+/* `records` are those of one rule. */
+struct answer answer_rule(const GPtrArray *records);
 
 /* `records` are those of explain tasks. */
 struct answer answer_chains(const GPtrArray *records);

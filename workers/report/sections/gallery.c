@@ -164,15 +164,18 @@ static void write_model(struct page *page, const GPtrArray *seeds, const char *c
         return;
     g_autofree char *subtitle =
         g_strdup_printf("%s, seed %s", context, record_text(record, COLUMN_SEED));
-    page_printf(page, "<p class=target>Setting: %s.</p>", subtitle);
-    page_open(page, "grid gallery folded", NULL);
+    bool has_slots = json_object_get(json_array_get(entries, 0), "slots");
+    page_printf(page, "<p class=target>Setting: %s.%s</p>", subtitle,
+                has_slots ? " The second picture outlines each slot." : "");
+    page_open(page, has_slots ? "grid gallery folded" : "grid folded", NULL);
     for (size_t i = 0; i < json_array_size(entries); i++)
         write_case(page, record, json_array_get(entries, i));
     page_close(page);
     if (!page_exports(page))
         return;
-    struct drawing *figure =
-        style_figure(DRAWING_COLUMN, "Worst cases: image, slots and reconstruction", subtitle);
+    struct drawing *figure = style_figure(
+        DRAWING_COLUMN, has_slots ? "Worst cases: image, slots and reconstruction" : "Worst cases",
+        subtitle);
     for (size_t i = 0; i < MIN(json_array_size(entries), EXPORTED_CASES); i++)
         draw_case(figure, record, json_array_get(entries, i));
     g_autofree char *name = g_strconcat("Worst cases: ", subtitle, NULL);

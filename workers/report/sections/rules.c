@@ -7,14 +7,6 @@
 
 enum { MOST_THEORIES = 6, MOST_PROLOG_CHARACTERS = 6000, MOST_ENGLISH_CHARACTERS = 600 };
 
-static char *abridge(const char *text, glong most)
-{
-    if (g_utf8_strlen(text, -1) <= most)
-        return g_strdup(text);
-    g_autofree char *start = g_utf8_substring(text, 0, most);
-    return g_strconcat(start, "… (the rest is in the run's rules folder)", NULL);
-}
-
 static void write_diagram(struct page *page, const struct record *record, const char *dot)
 {
     g_autofree char *title =
@@ -52,8 +44,8 @@ static void write_theory(struct page *page, const GPtrArray *theory, guint attem
     const struct record *shown = records_first(levels->pdata[levels->len - 1]);
     g_autoptr(json_t) result = outcome_result(shown->outcome);
     const json_t *texts = json_object_get(result, "texts");
-    g_autofree char *english = abridge(theory_text(theory), MOST_ENGLISH_CHARACTERS);
-    g_autofree char *prolog = abridge(tree_text(texts, "pl"), MOST_PROLOG_CHARACTERS);
+    g_autofree char *english = theory_abridge(theory_text(theory), MOST_ENGLISH_CHARACTERS);
+    g_autofree char *prolog = theory_abridge(tree_text(texts, "pl"), MOST_PROLOG_CHARACTERS);
     page_printf(page, "<details%s><summary>%s<small>%u of %u times (%s)</small></summary>",
                 open ? " open" : "", english, theory->len, attempts, where->str);
     if (*tree_text(texts, "dot"))
@@ -120,10 +112,10 @@ static struct sheet *tabulate(const GPtrArray *records)
         g_autoptr(GPtrArray) theories = theories_gather(seeds);
         const GPtrArray *commonest = theories->len > 0 ? theories->pdata[0] : NULL;
         struct estimate score = estimate_of(seeds, "f1", NULL);
-        g_autofree char *text = abridge(commonest      ? theory_text(commonest)
-                                        : score.failed ? "failed"
-                                                       : "missing",
-                                        MOST_ENGLISH_CHARACTERS);
+        g_autofree char *text = theory_abridge(commonest      ? theory_text(commonest)
+                                               : score.failed ? "failed"
+                                                              : "missing",
+                                               MOST_ENGLISH_CHARACTERS);
         sheet_add_labels(sheet, records_first(seeds), labels);
         sheet_add(sheet,
                   (struct entry){

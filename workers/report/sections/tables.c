@@ -8,7 +8,7 @@
 static const struct family {
     const char *prefix, *title, *explanation;
 } families[] = {
-    {"accuracy.", "Accuracy", "A missed object counts as wrong."},
+    {"accuracy.", "Accuracy", ""},
     {"balanced_accuracy.", "Balanced accuracy", "The mean recall of a concept's values."},
     {"auroc.", "AUROC", "The mean area under the ROC curve of each value against the rest."},
     {"majority.", "Majority baseline", "The accuracy of always guessing the commonest value."},
@@ -158,6 +158,8 @@ void tables_of_all_metrics(struct page *page, const char *subject, const GPtrArr
             *family->prefix ? g_strdup_printf("%s: %s", subject, family->title) : g_strdup(subject);
         struct sheet *sheet = tables_by_metric(title, family->explanation, records, metrics,
                                                strlen(family->prefix), NULL);
+        if (f == 0 && g_ptr_array_find(all, g_intern_string("detection_f1"), NULL))
+            sheet_add_note(sheet, "A missed object counts as wrong.");
         if (note)
             sheet_add_note(sheet, note);
         page_open(page, "tab", family->title);

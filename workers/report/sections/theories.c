@@ -22,3 +22,11 @@ GPtrArray *theories_gather(const GPtrArray *records)
     g_ptr_array_sort(theories, by_size);
     return theories;
 }
+
+char *theory_abridge(const char *text, glong most)
+{
+    if (g_utf8_strlen(text, -1) <= most)
+        return g_strdup(text);
+    g_autofree char *start = g_utf8_substring(text, 0, most);
+    return g_strconcat(start, "… (the rest is in the run's rules folder)", NULL);
+}

@@ -8,6 +8,9 @@
  * comes first. Records without a result are in none. */
 GPtrArray *theories_gather(const GPtrArray *records);
 
+/* A copy of a text, cut after `most` characters with a word on where the rest is. */
+char *theory_abridge(const char *text, glong most);
+
 static inline const char *theory_text(const GPtrArray *theory)
 {
     return records_first(theory)->outcome->summary;
