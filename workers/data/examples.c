@@ -67,7 +67,8 @@ static bool check_minimum(const struct examples *examples, const struct examples
                "negatives; choose %s",
                class_names[rare], positives, positives + negatives, request->setting,
                request->min_positives, least_negatives,
-               rare ? "a commoner rule or more data" : "a rarer rule, or set negatives: 0");
+               rare ? "a commoner rule, more data, or overlap: true"
+                    : "a rarer rule, or set negatives: 0");
 }
 
 static bool keep_ratio(struct examples *examples, const struct examples_request *request,

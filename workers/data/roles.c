@@ -60,7 +60,7 @@ struct roles roles_divide(const struct order *order, const struct study_options 
         roles.test = order_take(order, rest, counts[DATASET_TEST]);
     /* Perception keeps the publisher's whole training split if the others can serve the rest. */
     if (options->folds == 1 && counts[DATASET_VAL] >= LARGE && counts[DATASET_TRAIN] &&
-        has_images) {
+        has_images && !options->overlap) {
         if (!roles.test)
             roles.test = order_take(order, rest, counts[DATASET_VAL] / 3);
         roles.reasoner = order_take(order, rest, rest->len - counts[DATASET_TRAIN]);
@@ -70,6 +70,10 @@ struct roles roles_divide(const struct order *order, const struct study_options 
     if (!roles.test)
         roles.test =
             take_fold(order, rest, options->folds > 1 ? options->folds : USUAL_FOLDS, fold);
+    if (options->overlap && has_images) {
+        roles.reasoner = g_array_copy(rest);
+        return roles;
+    }
     double share = has_images ? options->reasoner_share : 1;
     roles.reasoner = order_take(order, rest, (size_t)(share * rest->len));
     return roles;

@@ -9,6 +9,7 @@
 #include "workers/data/readers/rendered.h"
 #include "workers/data/recast.h"
 #include "workers/data/roles.h"
+#include "workers/data/scarce.h"
 #include "workers/data/words.h"
 
 /* What a share of rendered images is a share of: the size of CLEVR's training split. */
@@ -39,6 +40,9 @@ const struct setting study_settings[] = {
      "cross-validation folds of data on disk (0: 5 below 2000 images, else 1)", .high = 100},
     {FIELD(reasoner_share, SETTING_REAL), "0.4",
      "the share of training images on disk that go to the reasoners", .low = 0.05, .high = 0.95},
+    {FIELD(overlap, SETTING_BOOL), "false",
+     .help = "perception and the reasoners both learn from all the images on disk that are not "
+             "tested on"},
     {FIELD(min_positives, SETTING_INT), "3", "the fewest positives that a set of examples may have",
      .low = 1, .high = MAX_SET},
     {FIELD(negatives, SETTING_INT), "4", "negative examples to each positive (0: as they come)",
@@ -64,6 +68,7 @@ struct study {
      */
     struct dataset *fixed, *labels;
     struct order *order;
+    bool *described;
     struct stream *streams; /* for rendered data: those of the pool, the test and the latest seed */
 };
 
@@ -118,6 +123,7 @@ static bool open_fixed(struct study *study, GError **error)
     if (!choose_concepts(study, dataset_usual_target(study->labels), error))
         return false;
     study->fixed = dataset_recast(study->labels, study->schema);
+    study->described = scarce_find_described(dataset_truth(study->fixed));
     study->order = order_create(study->labels, options->split_by == STUDY_BY_IMAGE, error);
     return study->order && roles_count_folds(study->order, options, &options->folds, error);
 }
@@ -147,6 +153,7 @@ void study_destroy(struct study *study)
         stream_clear(&study->streams[i]);
     g_free(study->streams);
     order_destroy(study->order);
+    g_free(study->described);
     dataset_destroy(study->fixed);
     dataset_destroy(study->labels);
     g_free(study);
@@ -235,7 +242,8 @@ static bool fill_fixed_pool(struct pool *pool, const struct study *study, uint64
         return error_input(error,
                            "pool is %zu, but %s has %zu images for perception; use 0 for all",
                            limit, study->options.data, pool->count);
-    size_t others = study->options.level_of == STUDY_OF_TRAINING ? roles.reasoner->len : 0;
+    bool adds = study->options.level_of == STUDY_OF_TRAINING && !study->options.overlap;
+    size_t others = adds ? roles.reasoner->len : 0;
     return split_labelled_among(level, chosen.annotated + others, chosen.annotated, &pool->labelled,
                                 error);
 }
@@ -316,6 +324,11 @@ struct image_set *study_held_out(const struct study *study, int fold)
 
 struct image_set *study_validation(const struct study *study, int fold, GError **error)
 {
+    if (study->fixed && study->options.overlap) {
+        error_input(error,
+                    "with overlap, no images are left to choose a model on; set overlap: false");
+        return NULL;
+    }
     g_auto(Roles) roles = study->fixed ? roles_of(study, fold) : (struct roles){0};
     g_autoptr(ImageSet) set = scoring_set(study, roles.reasoner, RENDERED_EXAMPLES);
     if (set->count)
@@ -347,7 +360,6 @@ static struct image_set *choose_examples(const struct study *study, struct examp
                                          const GArray *images, uint32_t stream, uint64_t seed,
                                          GError **error)
 {
-    request.min_positives = study->options.min_positives;
     request.negatives = study->options.negatives;
     if (request.size && request.size < request.min_positives * (request.negatives + 1)) {
         error_input(error, "%s %zu is too small for min_positives %zu with %zu negatives each",
@@ -373,7 +385,8 @@ struct image_set *study_train_examples(const struct study *study, const struct r
                                        uint64_t seed, int fold, int size, GError **error)
 {
     size_t usual = or_else(study->options.train_size, study->fixed ? 0 : USUAL_TRAIN_SIZE);
-    struct examples_request request = {rule, or_else(size, usual), .setting = "train_size"};
+    struct examples_request request = {rule, or_else(size, usual), "train_size",
+                                       .min_positives = study->options.min_positives};
     g_auto(Roles) roles = study->fixed ? roles_of(study, fold) : (struct roles){0};
     struct rng rng = rng_keyed(seed, ORDER_CANDIDATES, fold);
     if (roles.reasoner)
@@ -386,9 +399,38 @@ struct image_set *study_test_examples(const struct study *study, const struct ru
                                       GError **error)
 {
     size_t size = or_else(study->options.test_size, study->fixed ? 0 : USUAL_TEST_SIZE);
-    struct examples_request request = {rule, size, .setting = "test_size"};
+    size_t least = study->options.folds > 1 ? 0 : study->options.min_positives;
+    struct examples_request request = {rule, size, "test_size", .min_positives = least};
     g_auto(Roles) roles = study->fixed ? roles_of(study, fold) : (struct roles){0};
     return choose_examples(study, request, roles.test, RENDERED_TEST, 0, error);
+}
+
+bool study_is_described(const struct study *study, uint64_t key)
+{
+    return !study->described || study->described[key];
+}
+
+struct image_set *study_described(const struct study *study, const struct image_set *examples,
+                                  bool training, GError **error)
+{
+    g_autoptr(ImageSet) set = create_set(examples->count);
+    set->labels = g_new(bool, examples->count + 1);
+    set->count = 0;
+    size_t positives = 0;
+    for (size_t i = 0; i < examples->count; i++) {
+        if (!study_is_described(study, examples->keys[i]))
+            continue;
+        positives += set->labels[set->count] = examples->labels[i];
+        set->keys[set->count++] = examples->keys[i];
+    }
+    if (!training || MIN(positives, set->count - positives) >= (size_t)study->options.min_positives)
+        return seal_set(study, g_steal_pointer(&set));
+    error_input(error,
+                "it holds for %zu of the %zu training images whose concepts are filled in, and "
+                "min_positives asks for %d positives and as many negatives; fill in more, or set "
+                "facts: predicted",
+                positives, set->count, study->options.min_positives);
+    return NULL;
 }
 
 static int by_key(const void *a, const void *b)

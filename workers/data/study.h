@@ -1,10 +1,10 @@
 /* A study: which images one job uses for what (docs/data.md).
  *
- * Images have three roles that never overlap: perception's pool, the reasoners' training images,
- * and test images, on which both are scored. Every answer is a pure function of the settings, the
- * data and the arguments, so processes agree without talking and nothing changes when a grid
- * gains a rule, seed, level or size. Nothing here draws or decodes a pixel.
- * A study is for one thread at a time.
+ * Images have three roles: perception's pool, the reasoners' training images, and test images, on
+ * which both are scored. Only the first two can overlap, and only if asked to. Every answer is a
+ * pure function of the settings, the data and the arguments, so processes agree without talking and
+ * nothing changes when a grid gains a rule, seed, level or size. Nothing here draws or decodes a
+ * pixel. A study is for one thread at a time.
  */
 #ifndef WORKERS_DATA_STUDY_H
 #define WORKERS_DATA_STUDY_H
@@ -21,6 +21,7 @@ struct study_options {
     int pool, held_out, train_size, test_size;
     int folds;
     double reasoner_share;
+    bool overlap;
     int min_positives, negatives;
     const char *target, *concepts; /* names with commas between them */
     enum { STUDY_BY_GROUP, STUDY_BY_IMAGE } split_by;
@@ -97,12 +98,22 @@ struct image_set *study_held_out(const struct study *study, int fold);
 struct image_set *study_validation(const struct study *study, int fold, GError **error);
 
 /* A rule's examples, `negatives` to one positive, shuffled. Too few of either is bad input,
- * which the caller prefixes with the rule's name. A larger `size` contains a smaller; 0 means the
- * setting train_size. The test examples are the same for every seed. */
+ * which the caller prefixes with the rule's name; a fold's test examples are pooled with the
+ * others' and need no minimum. A larger `size` contains a smaller; 0 means the setting train_size.
+ * The test examples are the same for every seed. */
 struct image_set *study_train_examples(const struct study *study, const struct rule *rule,
                                        uint64_t seed, int fold, int size, GError **error);
 struct image_set *study_test_examples(const struct study *study, const struct rule *rule, int fold,
                                       GError **error);
+
+/* Whether an image has true facts to reason from, as one with only an outcome has not (scarce.h).
+ */
+bool study_is_described(const struct study *study, uint64_t key);
+
+/* Those of a rule's examples that are described. For `training`, too few positives or negatives
+ * among them are bad input. */
+struct image_set *study_described(const struct study *study, const struct image_set *examples,
+                                  bool training, GError **error);
 
 /* The images of all the sets, once each, by ascending key. */
 struct image_set *study_union(const struct study *study, const struct image_set *const *sets,

@@ -183,12 +183,34 @@ static void small_data_is_cross_validated(void **state)
     g_autoptr(Rule) common = parse(study, "exists cube");
     assert_null(study_train_examples(study, rare, 1, 0, 0, &error));
     assert_error_says(&error, "too few positives: the rule holds for 0 of the 70 images");
-    assert_null(study_test_examples(study, always, 0, &error));
-    assert_error_says(&error, "too few negatives: the rule holds for 44 of the 44 images");
+    assert_null(study_train_examples(study, always, 1, 0, 0, &error));
+    assert_error_says(&error, "too few negatives: the rule holds for 70 of the 70 images");
+    g_autoptr(ImageSet) pooled_later = study_test_examples(study, rare, 0, NULL);
+    assert_non_null(pooled_later);
     assert_null(study_train_examples(study, common, 1, 0, 500, &error));
     assert_error_says(&error, "train_size is 500, but the images set aside");
     assert_null(study_pool(study, 1, 0, "107", &error));
     assert_error_says(&error, "the pool has 106");
+}
+
+static void overlap_never_reaches_the_test_images(void **state)
+{
+    write_part(state, "train", 100, 0);
+    g_autoptr(json_t) given = json_pack("{ss sb si}", "data", *state, "overlap", 1, "negatives", 0);
+    g_autoptr(Study) study = study_open(given, NULL);
+    g_autoptr(Rule) rule = parse(study, "exists cube");
+    for (int fold = 0; fold < study_folds(study); fold++) {
+        g_autoptr(Pool) pool = study_pool(study, 1, fold, "100%", NULL);
+        g_autoptr(ImageSet) train = study_train_examples(study, rule, 1, fold, 0, NULL);
+        g_autoptr(ImageSet) test = study_test_examples(study, rule, fold, NULL);
+        assert_true(pool->labelled == 80 && train->count == 80 && test->count == 20);
+        for (size_t i = 0; i < test->count; i++)
+            for (size_t j = 0; j < train->count; j++)
+                assert_true(test->keys[i] != train->keys[j] && test->keys[i] != pool->images[j]);
+    }
+    GError *error = NULL;
+    assert_null(study_validation(study, 0, &error));
+    assert_error_says(&error, "set overlap: false");
 }
 
 static void large_data_keeps_the_publishers_split(void **state)
@@ -266,6 +288,7 @@ int main(void)
         cmocka_unit_test(examples_are_shared_and_stable),
         cmocka_unit_test(impossible_rules_and_keys_are_refused),
         scratch_folder_test(small_data_is_cross_validated),
+        scratch_folder_test(overlap_never_reaches_the_test_images),
         scratch_folder_test(large_data_keeps_the_publishers_split),
         cmocka_unit_test(levels_are_shares_or_counts),
         scratch_folder_test(plain_splits),

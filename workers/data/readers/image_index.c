@@ -100,6 +100,8 @@ const char *image_index_find(const struct image_index *index, const char *name, 
         return match->file;
     if (match)
         error_input(error, "'%s' could be %s or %s", name, match->file, match->rival);
+    else if (!*name)
+        error_input(error, "the image's name is empty");
     else
         error_input(error, "no PNG or JPEG image '%s' in %s", name, index->folder);
     return NULL;

@@ -14,6 +14,10 @@ static bool plan_examples(const struct draft *draft, int size, struct folds *fol
         const struct sample *train =
             rule ? source_train(draft->source, rule, draft->seed, fold, size, error) : NULL;
         const struct sample *test = train ? source_test(draft->source, rule, fold, error) : NULL;
+        if (test && !draft->observer) {
+            train = source_described(draft->source, train, true, error);
+            test = train ? source_described(draft->source, test, false, error) : NULL;
+        }
         if (!test) {
             g_prefix_error(error, "rule '%s': ", tree_text(named, "name"));
             return draft_blame(draft, draft->point, "rules");

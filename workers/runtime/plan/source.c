@@ -129,6 +129,17 @@ const struct sample *source_train(struct source *source, const struct rule *rule
                       study_train_examples(source->study, rule, (uint64_t)seed, fold, size, error));
 }
 
+const struct sample *source_described(struct source *source, const struct sample *sample,
+                                      bool training, GError **error)
+{
+    if (!study_base(source->study))
+        return sample;
+    g_autofree char *name = g_strdup_printf("described %p", (const void *)sample);
+    const struct sample *known = g_hash_table_lookup(source->samples, name);
+    return known ? known
+                 : keep(source, name, study_described(source->study, sample->set, training, error));
+}
+
 static struct cohort *cohort_of(struct source *source, int seed, int fold)
 {
     g_autofree char *name = g_strdup_printf("%d %d", seed, fold);

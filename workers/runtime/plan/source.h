@@ -33,6 +33,10 @@ const struct sample *source_test(struct source *source, const struct rule *rule,
 const struct sample *source_train(struct source *source, const struct rule *rule, int seed,
                                   int fold, int size, GError **error);
 
+/* The examples among `sample` that serve for reasoning on true facts, as study_described. */
+const struct sample *source_described(struct source *source, const struct sample *sample,
+                                      bool training, GError **error);
+
 /* The pieces (of struct sample) that together hold a sample's images. Those that no earlier sample
  * of this seed and fold had are cut into new pieces, so no model perceives an image twice. */
 const GPtrArray *source_pieces(struct source *source, const struct sample *sample, int seed,
