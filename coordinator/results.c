@@ -100,13 +100,31 @@ static bool write_text(const char *path, const json_t *text, GError **error)
                G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, error);
 }
 
+/* The part of a path below the run folder, or NULL if it lies elsewhere. */
+static const char *within_run(const struct ledger *ledger, const char *path)
+{
+    size_t length = strlen(ledger->folder);
+    return g_str_has_prefix(path, ledger->folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+static void append_model(GString *out, const struct ledger *ledger, const char *stored)
+{
+    if (!*stored)
+        return;
+    g_autofree char *path = store_path(ledger->store, stored, NULL);
+    text_append_cell(out, within_run(ledger, path) ? within_run(ledger, path) : path);
+}
+
 static bool write_rule(struct writer *writer, const struct row *row, const json_t *result,
                        GError **error)
 {
     g_autofree char *stem = stem_of(writer, row);
     g_string_append(writer->rules, writer->cells->str);
     append_cell(writer->rules, json_object_get(result, "summary"), ',');
-    g_string_append_printf(writer->rules, "rules/%s\n", stem);
+    g_string_append_printf(writer->rules, "rules/%s,", stem);
+    append_cell(writer->rules, json_object_get(json_object_get(result, "metrics"), "f1"), ',');
+    append_model(writer->rules, writer->ledger, tree_text(result, "model"));
+    g_string_append_c(writer->rules, '\n');
     const char *ending;
     json_t *text;
     json_object_foreach (json_object_get(result, "texts"), ending, text) {
@@ -127,9 +145,8 @@ static void link_output(const struct writer *writer, const struct row *row, cons
     g_autofree char *path = path_in(writer, folder, stem, file ? strchr(file, '.') + 1 : "");
     g_autofree char *target =
         store_path(ledger->store, ledger->graph->tasks[row->task]->id.text, file);
-    size_t length = strlen(ledger->folder);
-    bool inside = g_str_has_prefix(target, ledger->folder) && target[length] == '/';
-    g_autofree char *relative = inside ? g_strconcat("..", target + length, NULL) : NULL;
+    const char *inside = within_run(ledger, target);
+    g_autofree char *relative = inside ? g_strconcat("../", inside, NULL) : NULL;
     unlink(path);
     if (symlink(inside ? relative : target, path) != 0)
         errno = 0;
@@ -183,7 +200,8 @@ bool results_write(const struct ledger *ledger, const char *const *leading, resu
     g_autoptr(GString) results = g_string_new(NULL);
     for (guint i = 0; i < columns->len; i++)
         g_string_append_printf(results, "%s,", (const char *)columns->pdata[i]);
-    g_autoptr(GString) rules = g_string_append(g_string_new(results->str), "learned,files\n");
+    g_autoptr(GString) rules =
+        g_string_append(g_string_new(results->str), "learned,files,f1,model_file\n");
     g_autoptr(GString) cells = g_string_new(NULL);
     g_string_append(results, "metric,value\n");
     struct writer writer = {ledger, columns, results, rules, cells};

@@ -1,22 +1,25 @@
-/* groundwork apply: judges facts or images by a saved theory or a typed rule. */
+/* groundwork apply: judges facts or images by a run's rules, a saved theory or a typed rule. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/cores.h"
 #include "cli/command.h"
+#include "cli/run_rules.h"
 #include "logic/facts_recast.h"
 #include "logic/facts_text.h"
 #include "logic/text.h"
 #include "workers/perception/perceiver.h"
 #include "workers/reasoners/reasoner.h"
 
-static char *model_path;
+static char *model_path, *reasoner;
 static gboolean as_json, plain;
 
 static const GOptionEntry options[] = {
     {"model", 0, 0, G_OPTION_ARG_FILENAME, &model_path,
      "Perceive images with this model, which also gives a typed rule its words", "MODEL"},
+    {"reasoner", 0, 0, G_OPTION_ARG_STRING, &reasoner,
+     "Judge by this reasoner's rules in a run folder (default: the job's first)", "NAME"},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print one JSON object for each image", NULL},
     {"plain", 0, 0, G_OPTION_ARG_NONE, &plain,
      "Judge a saved rule on the likeliest facts alone, as its Prolog does", NULL},
@@ -25,6 +28,7 @@ static const GOptionEntry options[] = {
 
 struct judge {
     const struct theory *theory;
+    const char *name; /* of a run's rule, or NULL */
     bool needed[SCHEMA_MAX_CONCEPTS];
 };
 
@@ -71,25 +75,79 @@ static void append_phrase(GString *out, const struct schema *schema, const float
                                round(row[OBJECT_Y] * 100.0 * origin.height) / 100);
 }
 
-static void append_judgement(GString *out, struct judgement judgement, const struct facts *facts,
-                             size_t scene, struct facts_origin origin)
+/* As size=large (0.97), or as a member of a JSON object. */
+static void append_finding(GString *out, const struct schema_concept *entry, const float *row)
+{
+    bool numeric = entry->kind == CONCEPT_NUMERIC;
+    int value = numeric ? 0 : facts_value(entry, row);
+    void (*append_word)(GString *, const char *) = as_json ? text_append_json : append_name;
+    append_word(out, entry->name);
+    g_string_append(out, as_json ? ":{\"value\":" : "=");
+    if (numeric ? !isfinite(row[entry->column]) : value < 0) {
+        g_string_append(out, as_json ? "null" : "?");
+    } else if (numeric) {
+        g_string_append_printf(out, "%.4g", row[entry->column]);
+    } else {
+        append_word(out, entry->values[value]);
+        g_string_append_printf(out, as_json ? ",\"probability\":%.4f" : " (%.2f)",
+                               row[entry->column + value]);
+    }
+    g_string_append(out, as_json ? "}" : "");
+}
+
+/* What was found of the whole image's concepts that the theory reads. */
+static GString *list_findings(const struct judge *judge, const struct facts *facts, size_t scene)
+{
+    GString *list = g_string_new(NULL);
+    for (int i = 0; i < facts->schema->concept_count; i++) {
+        const struct schema_concept *entry = &facts->schema->concepts[i];
+        if (!judge->needed[i] || entry->scope != CONCEPT_OF_IMAGE ||
+            entry->kind == CONCEPT_POSITION)
+            continue;
+        g_string_append(list, list->len == 0 ? "" : as_json ? "," : "; ");
+        append_finding(list, entry, facts_image(facts, scene));
+    }
+    return list;
+}
+
+static void append_verdict(GString *out, struct judgement judgement, const char *path,
+                           const char *rule)
 {
     if (as_json) {
         g_string_append(out, "{\"image\":");
-        text_append_json(out, origin.path);
+        text_append_json(out, path);
+        if (rule)
+            text_append_json(g_string_append(out, ",\"rule\":"), rule);
         g_string_append_printf(out, ",\"verdict\":%s,\"probability\":%.4f,\"objects\":[",
                                judgement.verdict ? "true" : "false", judgement.probability);
     } else {
-        append_name(out, origin.path);
+        append_name(out, path);
+        if (rule)
+            append_name(g_string_append_c(out, '\t'), rule);
         g_string_append_printf(out, "\t%s\t%.3f\t", judgement.verdict ? "yes" : "no",
                                judgement.probability);
     }
+}
+
+static void append_objects(GString *out, struct judgement judgement, const struct facts *facts,
+                           size_t scene, struct facts_origin origin)
+{
     for (uint64_t rest = judgement.objects; rest; rest &= rest - 1) {
         const float *row = facts_object(facts, scene, __builtin_ctzll(rest));
         g_string_append(out, rest == judgement.objects ? "" : as_json ? "," : "; ");
         (as_json ? facts_text_append_object : append_phrase)(out, facts->schema, row, origin);
     }
-    g_string_append(out, as_json ? "]}\n" : "\n");
+}
+
+static void append_findings(GString *out, const GString *findings, bool after_objects)
+{
+    if (as_json && findings->len > 0)
+        g_string_append_printf(out, "],\"concepts\":{%s}}\n", findings->str);
+    else if (as_json)
+        g_string_append(out, "]}\n");
+    else
+        g_string_append_printf(out, "%s%s\n", after_objects && findings->len > 0 ? "; " : "",
+                               findings->str);
 }
 
 /* `sizes` is NULL for facts that are in pixels already. */
@@ -106,9 +164,12 @@ static bool print_verdicts(void *context, char *const *paths, const struct image
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t scene = 0; scene < facts->scene_count; scene++) {
         struct image_size size = sizes ? sizes[scene] : (struct image_size){1, 1};
-        append_judgement(g_string_truncate(line, 0), theory_judge(judge->theory, recast, scene),
-                         facts, scene,
-                         (struct facts_origin){paths[scene], size.width, size.height, scene});
+        struct judgement judgement = theory_judge(judge->theory, recast, scene);
+        g_autoptr(GString) findings = list_findings(judge, recast, scene);
+        append_verdict(g_string_truncate(line, 0), judgement, paths[scene], judge->name);
+        append_objects(line, judgement, facts, scene,
+                       (struct facts_origin){paths[scene], size.width, size.height, scene});
+        append_findings(line, findings, judgement.objects != 0);
         if (fputs(line->str, stdout) < 0)
             return error_errno(error, ERROR_FAILED, "standard output");
     }
@@ -117,7 +178,7 @@ static bool print_verdicts(void *context, char *const *paths, const struct image
 
 static struct judge judge_for(const struct theory *theory)
 {
-    struct judge judge = {theory, {false}};
+    struct judge judge = {.theory = theory};
     theory_mark_concepts(theory, judge.needed);
     return judge;
 }
@@ -136,7 +197,8 @@ static bool apply_to_facts(const struct theory *theory, const char *text, const 
 {
     if (has_suffix(path, ".png") || has_suffix(path, ".jpg") || has_suffix(path, ".jpeg") ||
         g_file_test(path, G_FILE_TEST_IS_DIR))
-        return error_input(error, "%s: images need --model", path);
+        return error_input(error, "%s: images need --model, since '%.80s' is not a run folder",
+                           path, text);
     struct judge judge = theory ? judge_for(theory) : (struct judge){0};
     g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Facts) facts =
@@ -177,7 +239,39 @@ static struct theory *load(const char *path, GError **error)
     return text ? theory_from_rule(theory_schema(theory), text, error) : NULL;
 }
 
-static bool run(char **operands, GError **error)
+static bool apply_run_rule(const struct run_rule *rule, const GPtrArray *files, GError **error)
+{
+    g_autoptr(Theory) theory = load(rule->theory_path, error);
+    g_autoptr(Perceiver) perceiver =
+        theory ? perceiver_open(rule->model_path, NN_DEVICE_CPU, cores_available(), error) : NULL;
+    if (!perceiver)
+        return false;
+    g_autofree char *summary = g_strchomp(theory_write(theory, THEORY_SUMMARY));
+    fflush(stdout);
+    fprintf(stderr, "%s: %s  [%s, F1 %.2f on held-out images]\n", rule->name, summary,
+            rule->reasoner, rule->f1);
+    struct judge judge = judge_for(theory);
+    judge.name = rule->name;
+    return perceiver_run_files(perceiver, (char **)files->pdata, files->len, print_verdicts, &judge,
+                               error);
+}
+
+static bool apply_run(const char *folder, char **paths, GError **error)
+{
+    if (model_path)
+        return error_input(error, "%s: a run's rules have their own models, so leave out --model",
+                           folder);
+    g_autoptr(GPtrArray) rules = run_rules_choose(folder, reasoner, error);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    bool done = rules != NULL;
+    for (; done && *paths; paths++)
+        done = image_find(*paths, files, error);
+    for (guint i = 0; done && i < rules->len; i++)
+        done = apply_run_rule(rules->pdata[i], files, error);
+    return done;
+}
+
+static bool apply_theory(char **operands, GError **error)
 {
     const char *given = operands[0];
     g_autoptr(Perceiver) perceiver = NULL;
@@ -203,11 +297,21 @@ static bool run(char **operands, GError **error)
     return !perceiver || apply_to_images(theory, perceiver, files, error);
 }
 
+static bool run(char **operands, GError **error)
+{
+    if (run_rules_is_folder(operands[0]))
+        return apply_run(operands[0], operands + 1, error);
+    if (reasoner)
+        return error_input(error, "%s: not a run folder, which --reasoner needs", operands[0]);
+    return apply_theory(operands, error);
+}
+
 const struct command command_apply = {
     .name = "apply",
-    .operands = "THEORY_OR_RULE INPUT...",
-    .summary = "Judge facts or images by a saved theory or a typed rule",
+    .operands = "RUN_THEORY_OR_RULE INPUT...",
+    .summary = "Judge images or facts by a run's rules, a saved theory or a typed rule",
     .examples =
+        "  groundwork apply runs/clinic new.jpg\n"
         "  groundwork apply theory.json --model model.safetensors photos/\n"
         "  groundwork apply 'exists large red sphere' facts.jsonl\n"
         "  groundwork perceive model.safetensors photos/ | groundwork apply theory.json -\n",

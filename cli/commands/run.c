@@ -6,6 +6,7 @@
 #include "cli/digest.h"
 #include "cli/options.h"
 #include "cli/reporting.h"
+#include "cli/run_rules.h"
 #include "coordinator/folder.h"
 #include "coordinator/hosts.h"
 #include "coordinator/status.h"
@@ -78,12 +79,20 @@ static void write_report(void)
         fprintf(stderr, "No report was written: %s\n", error->message);
 }
 
+static void suggest_verdicts(void)
+{
+    g_autoptr(GPtrArray) rules = run_rules_choose(folder, NULL, NULL);
+    if (rules)
+        printf("To judge new images: groundwork apply %s IMAGE...\n", folder);
+}
+
 static bool conclude(const struct ledger *ledger, const struct run_summary *summary, GError **error)
 {
     if (!digest_results(ledger, stdout, error))
         return false;
     printf("Results: %s/results.csv\n", folder);
     write_report();
+    suggest_verdicts();
     fflush(stdout);
     fprintf(stderr, "Ran %zu tasks and reused %zu in %.1f s", summary->ran, summary->reused,
             summary->seconds);

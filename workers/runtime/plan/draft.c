@@ -74,9 +74,11 @@ bool folds_add(struct folds *folds, const struct observer *observer, int fold,
     json_array_append_new(
         folds->hashes, json_pack("[sss]", train ? train->set->hash.text : "", test->set->hash.text,
                                  observer ? observer_identity(observer, fold) : "truth"));
+    const char *model =
+        train && observer && !observer->predictions ? observer_identity(observer, fold) : NULL;
     json_array_append_new(json_object_get(folds->inputs, "folds"),
-                          json_pack("{sO* sO sO*}", "train", train ? train->packed : NULL, "test",
-                                    test->packed, "shards", shards));
+                          json_pack("{sO* sO sO* ss*}", "train", train ? train->packed : NULL,
+                                    "test", test->packed, "shards", shards, "model", model));
     if (train && folds->images == 0)
         folds->train_images = train->set->count;
     folds->images += test->set->count + (train ? train->set->count : 0);

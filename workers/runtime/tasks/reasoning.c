@@ -5,6 +5,7 @@
 #include "workers/perception/diagnostics/swap.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/inputs.h"
+#include "workers/runtime/tasks/training.h"
 
 /* What the folds add up to. */
 struct outcome {
@@ -13,7 +14,7 @@ struct outcome {
     /* On predicted facts with one concept put right, and then with presence. */
     struct confusion swapped[SCHEMA_MAX_CONCEPTS + 1];
     bool swaps, has_objects;
-    json_t *theories; /* each with its `summary` and `texts` */
+    json_t *theories; /* each with its `summary`, `texts` and the `model` that it learned from */
 };
 
 static json_t *describe(const struct theory *theory)
@@ -44,6 +45,20 @@ static bool tally(const struct theory *theory, const struct facts *facts,
     if (!theory_predict(theory, facts, verdicts, error))
         return false;
     confusion_add(confusion, set->labels, verdicts, set->count);
+    return true;
+}
+
+/* Images that have an outcome and no concepts say nothing about a rule on true facts. */
+static bool tally_described(const struct theory *theory, const struct study *study,
+                            const struct facts *truth, const struct image_set *set,
+                            struct confusion *confusion, GError **error)
+{
+    g_autofree bool *verdicts = g_new0(bool, set->count);
+    if (!theory_predict(theory, truth, verdicts, error))
+        return false;
+    for (size_t i = 0; i < set->count; i++)
+        if (study_is_described(study, set->keys[i]))
+            confusion_add(confusion, &set->labels[i], &verdicts[i], 1);
     return true;
 }
 
@@ -90,7 +105,7 @@ static bool learn_and_test(const struct errand *errand, const struct study *stud
         theory_learn(tree_text(errand->spec, "reasoner"), (struct examples){lessons, train->labels},
                      json_object_get(errand->spec, "settings"),
                      (uint64_t)tree_int(errand->spec, "seed"), 1, error);
-    if (!theory || !tally(theory, truth, test, &outcome->rule, error))
+    if (!theory || !tally_described(theory, study, truth, test, &outcome->rule, error))
         return false;
     json_t *description = describe(theory);
     errand_log(errand, "learned from %zu images: %s", train->count,
@@ -119,7 +134,13 @@ static bool run_fold(struct errand *errand, const struct study *study, const jso
     g_autoptr(Gathering) gathering = NULL;
     if (shards && !(gathering = inputs_gather(errand, study_schema(study), shards, wanted, error)))
         return false;
-    return learn_and_test(errand, study, train, test, gathering, outcome, error);
+    if (!learn_and_test(errand, study, train, test, gathering, outcome, error))
+        return false;
+    if (*tree_text(fold, "model"))
+        json_object_set_new(
+            json_array_get(outcome->theories, json_array_size(outcome->theories) - 1), "model",
+            json_sprintf("%s/" TRAINING_MODEL_FILE, tree_text(fold, "model")));
+    return true;
 }
 
 /* Of the folds' theories, the first that says what most of them say. */
