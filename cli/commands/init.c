@@ -9,15 +9,19 @@
 #include "cli/init/proposal.h"
 #include "cli/init/starter.h"
 #include "proto/tree.h"
+#include "workers/data/recast.h"
+#include "workers/perception/recipe.h"
 
 /* The name of a data set's description, which a job must not be taken for. */
 #define DESCRIPTION_FILE "groundwork.yaml"
 
-static char *out, *target;
+static char *out, *target, *architecture;
 
 static const GOptionEntry options[] = {
     {"target", 0, 0, G_OPTION_ARG_STRING, &target,
      "The column to explain by the others, which is then hidden from them", "CONCEPT"},
+    {"model", 0, 0, G_OPTION_ARG_STRING, &architecture,
+     "The architecture (default: slotvae if objects are annotated, else dinov2_centre)", "NAME"},
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
      "The job file, which must be new (default: DATA's name with .yaml); - prints it", "FILE"},
     {0},
@@ -39,39 +43,65 @@ static char *path_from(const char *folder, const char *data)
     return below ? g_strconcat(".", data + length, NULL) : g_strdup(data);
 }
 
-static struct study *open_study(const char *data, int folds, GError **error)
+static struct study *open_study(const char *data, bool overlap, GError **error)
 {
     g_autoptr(json_t) settings =
-        json_pack("{so so si si}", "data", tree_string(data), "target",
-                  tree_string(target ? target : "auto"), "negatives", 0, "folds", folds);
+        json_pack("{so so si sb}", "data", tree_string(data), "target",
+                  tree_string(target ? target : "auto"), "negatives", 0, "overlap", overlap);
     return study_open(settings, error);
 }
 
-/* Where the usual folds leave one of them too few examples, fewer and larger ones may do. */
+/* Data so small that it is cross-validated has no labels to spare for one role alone. */
+static struct study *choose_study(const char *data, GError **error)
+{
+    g_autoptr(Study) study = open_study(data, false, error);
+    return study && study_folds(study) > 1 && study_has_images(study)
+               ? open_study(data, true, error)
+               : g_steal_pointer(&study);
+}
+
+/* A few labels teach concepts of the whole image only to a network that has seen many images. */
+static bool choose_model(struct starter *starter, GError **error)
+{
+    bool objects = recast_has_objects(study_schema(starter->study));
+    starter->architecture = architecture ? architecture : objects ? "slotvae" : "dinov2_centre";
+    g_autoptr(json_t) settings =
+        json_pack("{so}", "architecture", tree_string(starter->architecture));
+    struct recipe recipe;
+    if (!recipe_load(settings, &recipe, error))
+        return false;
+    starter->pretrained = *recipe.backbone;
+    if (starter->pretrained && study_has_images(starter->study))
+        fprintf(stderr,
+                "Note: the job uses the pretrained network %s, which its first run downloads from "
+                "Hugging Face. "
+                "'--model slotvae' needs no download.\n",
+                recipe.backbone);
+    return true;
+}
+
 static char *compose(const char *data, const char *written_as, GError **error)
 {
     g_autoptr(Dataset) dataset = dataset_open(data, error);
-    g_autoptr(Study) study = dataset ? open_study(data, 0, error) : NULL;
+    g_autoptr(Study) study = dataset ? choose_study(data, error) : NULL;
     if (!study)
         return NULL;
     for (const char *const *note = dataset_notes(dataset); *note; note++)
         fprintf(stderr, "Note: %s\n", *note);
-    for (;;) {
-        int folds = study_folds(study);
-        g_autoptr(json_t) rules =
-            proposal_rules(study, dataset_truth(dataset), folds > 2 ? NULL : error);
-        if (rules || folds <= 2)
-            return rules ? starter_text(&(struct starter){study, written_as, rules}) : NULL;
-        study_destroy(study);
-        if (!(study = open_study(data, folds - 1, error)))
-            return NULL;
-    }
+    g_autoptr(json_t) rules = proposal_rules(study, dataset_truth(dataset), error);
+    struct starter starter = {study, written_as, .rules = rules};
+    if (!rules || !choose_model(&starter, error))
+        return NULL;
+    starter.true_facts = proposal_has_true_facts(study, rules);
+    return starter_text(&starter);
 }
 
+/* Checked with a model that has no backbone, since planning would download that. */
 static bool would_run(const char *text, const char *folder, GError **error)
 {
-    struct job *job =
-        job_parse(text, strlen(text), "the new job", folder, NULL, &campaign_vocabulary, error);
+    char *overrides[] = {(char[]){"model.architecture=slotvae"}, NULL};
+    struct job *job = job_parse(text, strlen(text), "the new job", folder, overrides,
+                                &campaign_vocabulary, error);
     g_autoptr(Campaign) campaign = job ? campaign_plan(job, false, error) : NULL;
     return campaign != NULL;
 }
@@ -98,8 +128,7 @@ static void print_next_steps(void)
 {
     bool plain = g_regex_match_simple("^[\\w./][\\w./-]*\\z", out, G_REGEX_RAW, 0);
     g_autofree char *word = plain ? g_strdup(out) : g_shell_quote(out);
-    printf("Wrote %s. Read it, and then:\n  groundwork plan %s\n  groundwork run %s\n", out, word,
-           word);
+    printf("Wrote %s. Read it, and then:\n  groundwork run %s\n", out, word);
 }
 
 static bool run(char **operands, GError **error)

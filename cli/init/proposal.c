@@ -1,6 +1,7 @@
 #include "cli/init/proposal.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "logic/text.h"
@@ -25,12 +26,27 @@ bool proposal_is_target(const struct study *study, const struct schema_concept *
     return schema_find(study_schema(study), entry->name) < 0;
 }
 
-static bool has_examples(const struct study *study, const struct rule *rule, GError **error)
+static bool has_examples(const struct study *study, const struct rule *rule, bool described,
+                         GError **error)
 {
     for (int fold = 0; fold < study_folds(study); fold++) {
         g_autoptr(ImageSet) train = study_train_examples(study, rule, 1, fold, 0, error);
-        g_autoptr(ImageSet) test = train ? study_test_examples(study, rule, fold, error) : NULL;
-        if (!test)
+        g_autoptr(ImageSet) known =
+            train && described ? study_described(study, train, true, error) : NULL;
+        if (!train || (described && !known))
+            return false;
+    }
+    g_autoptr(ImageSet) test = study_test_examples(study, rule, 0, error);
+    return test != NULL;
+}
+
+bool proposal_has_true_facts(const struct study *study, json_t *rules)
+{
+    const char *name;
+    json_t *text;
+    json_object_foreach (rules, name, text) {
+        g_autoptr(Rule) rule = rule_parse(study_label_schema(study), json_string_value(text), NULL);
+        if (!has_examples(study, rule, true, NULL))
             return false;
     }
     return true;
@@ -56,7 +72,7 @@ static bool propose(struct proposal *proposal, const struct schema_concept *entr
     GError **fault = proposal->fault ? NULL : &proposal->fault;
     g_autoptr(Rule) rule = rule_parse(study_label_schema(proposal->study), text->str, fault);
     g_autofree char *plain = rule ? rule_to_text(rule) : NULL;
-    if (rule && is_telling(proposal, rule) && has_examples(proposal->study, rule, fault))
+    if (rule && is_telling(proposal, rule) && has_examples(proposal->study, rule, false, fault))
         return json_object_set_new(proposal->rules, name, json_string(plain)) == 0;
     g_prefix_error(fault, "%s: ", plain ? plain : text->str);
     return false;
@@ -135,6 +151,8 @@ json_t *proposal_rules(const struct study *study, const struct facts *truth, GEr
     if (json_object_size(rules) == 0)
         propose_all(&proposal, hides, 1);
     g_autoptr(GError) fault = proposal.fault;
+    if (hides && fault && json_object_size(rules) > 0)
+        fprintf(stderr, "Note: the job has no rule for %s\n", fault->message);
     if (!hides || json_object_size(rules) > 0)
         return g_steal_pointer(&rules);
     error_input(error, "no rule can be learned for the target: %s",

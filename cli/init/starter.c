@@ -58,6 +58,9 @@ static void append_data(GString *out, const struct starter *starter)
                                "\n# So few images are cross-validated, with a model for each fold. "
                                "1 is quicker and less exact.\nfolds: %d\n",
                                study_folds(study));
+    if (study_options(study)->overlap)
+        g_string_append(out, "overlap: true  # perception and the reasoners share the images that "
+                             "are not tested on\n");
 }
 
 static void append_target(GString *out, const struct study *study)
@@ -78,6 +81,10 @@ static void append_target(GString *out, const struct study *study)
     g_string_append(out, "\ntarget: ");
     append_scalar(out, names->str);
     g_string_append_c(out, '\n');
+    if (study_has_images(study))
+        g_string_append(
+            out,
+            "# concepts: a,b  # keeps only these. Leave out what no image shows, such as age\n");
 }
 
 static void append_rules(GString *out, json_t *rules)
@@ -101,26 +108,41 @@ static void append_rules(GString *out, json_t *rules)
                          "seeds: [1]\n");
 }
 
-static void append_training(GString *out, const struct study *study)
+static void append_model(GString *out, const struct starter *starter)
 {
-    if (!study_has_images(study)) {
+    g_string_append(
+        out, "\n# dinov2_centre and dinov2 are pretrained, and so need few labels; they share a "
+             "download of\n"
+             "# 88 MB. The first attends to the middle of a picture, the second to all of it.\n"
+             "# slotvae learns from your images alone, and finds objects in them.\n"
+             "model:\n  architecture: ");
+    append_scalar(out, starter->architecture);
+    g_string_append_c(out, '\n');
+    if (!starter->pretrained)
+        g_string_append(out,
+                        "  steps: 1000  # enough for a first look\n"
+                        "  # mirror: false  # if a concept changes when left and right swap\n");
+}
+
+static void append_training(GString *out, const struct starter *starter)
+{
+    if (!study_has_images(starter->study)) {
         g_string_append(out, "\n# The data has annotations and no images.\nfacts: truth\n");
         return;
     }
+    if (!starter->true_facts)
+        g_string_append(out, "\n# Too few images have their concepts filled in to learn from those "
+                             "as well.\nfacts: predicted\n");
     g_string_append(out, "\n# How many of the annotated images perception may learn from: shares "
-                         "or counts.\nsupervision: [100%]\n\n"
-                         "model:\n"
-                         "  steps: 1000  # enough for a first look\n"
-                         "  # mirror: false  # if a concept changes when left and right swap\n");
-    if (study_schema(study)->image_width > 0)
-        g_string_append(out, "  # architecture: dinov2  # pretrained, for photographs; it is "
-                             "downloaded on first use\n");
+                         "or counts.\nsupervision: [100%]\n");
+    append_model(out, starter);
     g_string_append(out, "\n# For figures to publish, run with --set scale=full.\n"
                          "scales:\n"
                          "  full:\n"
                          "    seeds: [1, 2, 3, 4, 5]\n"
-                         "    supervision: [10%, 25%, 100%]\n"
-                         "    model: {steps: 6000}\n");
+                         "    supervision: [10%, 25%, 100%]\n");
+    if (!starter->pretrained)
+        g_string_append(out, "    model: {steps: 6000}\n");
 }
 
 char *starter_text(const struct starter *starter)
@@ -131,6 +153,6 @@ char *starter_text(const struct starter *starter)
     append_data(out, starter);
     append_target(out, starter->study);
     append_rules(out, starter->rules);
-    append_training(out, starter->study);
+    append_training(out, starter);
     return g_string_free(out, FALSE);
 }

@@ -12,12 +12,12 @@ setup_file() {
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    export XDG_CACHE_HOME=$PWD/cache
+    export XDG_CACHE_HOME=$PWD/cache HF_HUB_OFFLINE=1
     cp -r "$BATS_FILE_TMPDIR/clinic" .
 }
 
 @test "from a table to the rule behind a column" {
-    groundwork init clinic --target referred
+    groundwork init clinic --target referred --model slotvae
     grep -qx 'data: ./clinic' clinic.yaml
     grep -qx 'target: referred' clinic.yaml
     groundwork plan clinic.yaml --set scale=full
@@ -70,6 +70,6 @@ setup() {
 
 @test "a folder called rendered is not taken for rendered data" {
     mv clinic rendered
-    groundwork init rendered --target referred
+    groundwork init rendered --target referred --model slotvae
     groundwork plan rendered.yaml
 }
