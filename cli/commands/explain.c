@@ -151,10 +151,14 @@ static bool consult(char **paths, int threads, GError **error)
     for (; consultant && *paths; paths++)
         if (!consultant_read(consultant, *paths, queries, error))
             return false;
+    const struct query *asked = (const struct query *)(void *)queries->data;
+    g_autofree struct chain *chains = g_new(struct chain, queries->len);
+#pragma omp parallel for schedule(dynamic, 16) num_threads(threads)
+    for (unsigned i = 0; i < queries->len; i++)
+        chains[i] = consultant_answer(consultant, &asked[i], &(struct chain){0});
     for (unsigned i = 0; i < queries->len; i++) {
-        const struct query *query = &g_array_index(queries, struct query, i);
-        g_auto(Chain) chain = consultant_answer(consultant, query, &(struct chain){0});
-        g_autoptr(json_t) line = json_pack("{ss}", "id", query->id);
+        g_auto(Chain) chain = chains[i];
+        g_autoptr(json_t) line = json_pack("{ss}", "id", asked[i].id);
         chain_to_json(&chain, consultant_lexicon(consultant), line);
         json_dumpf(line, stdout, JSON_COMPACT);
         putchar('\n');

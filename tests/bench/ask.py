@@ -11,16 +11,12 @@ import base64
 import io
 import json
 import math
-import os
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import PEERS, Command, add_common_options, print_table, seconds_of
+from harness import add_common_options, chat_server, print_table, usage_of
 
 PIXELS, CONCURRENCY = 512 * 512, 8
 
@@ -56,14 +52,6 @@ def run_peer(arguments: argparse.Namespace) -> None:
         list(pool.map(ask, images))
 
 
-def measure(command: Command) -> tuple[float, float]:
-    """Seconds on the clock and of the client's processor time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = seconds_of(command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return seconds, sum(after[:2]) - sum(before[:2])
-
-
 def compare(arguments: argparse.Namespace, server: str, folder: Path) -> None:
     common = [arguments.explanation, "--server", server, "--limit", str(arguments.limit)]
     ours = [arguments.build / "groundwork", "ask", *common, "--split", "train", "--out"]
@@ -75,7 +63,7 @@ def compare(arguments: argparse.Namespace, server: str, folder: Path) -> None:
     }
     rows = []
     for name, command in clients.items():
-        seconds, processor = min(measure(command()) for _ in range(arguments.rounds))
+        seconds, processor, _ = min(usage_of(command()) for _ in range(arguments.rounds))
         rows.append({"client": name, "seconds": f"{seconds:.2f}", "processor": f"{processor:.2f}"})
     print_table(rows)
 
@@ -90,16 +78,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.peer:
         return run_peer(arguments)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "requests.jsonl").symlink_to(os.devnull)
-        server = subprocess.Popen([sys.executable, PEERS / "chat_server.py", folder, "No answer."])
-        try:
-            while not (folder / "address").exists() or not (folder / "address").read_text():
-                time.sleep(0.05)
-            compare(arguments, (folder / "address").read_text(), folder)
-        finally:
-            server.terminate()
+    with tempfile.TemporaryDirectory() as folder, chat_server("No answer.") as address:
+        compare(arguments, address, Path(folder))
 
 
 if __name__ == "__main__":

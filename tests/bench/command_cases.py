@@ -195,6 +195,8 @@ def explain() -> Cases:
         path = inputs.table(rows, columns) / "cases.csv"
         size = f"{rows:,} rows, {columns} findings"
         yield case("explain", size, path, "--out=why", peer=["logistic", path])
+    for rows in (100, 1000):
+        yield case("explain --vision resnet", f"{rows:,} images", inputs.clinic(rows), "--out=why")
     for rows in (1000, 30_000):
         arguments = [inputs.explained_table(1000), inputs.table(rows, 20) / "cases.csv"]
         yield case("explain --using", f"{rows:,} rows", *arguments)

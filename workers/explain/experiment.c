@@ -57,8 +57,8 @@ struct outcome *experiment_run(const struct intake *intake, GError **error)
     struct record *record =
         record_create(g_steal_pointer(&cases), describe(intake, explainer->eyes));
     struct outcome *outcome = outcome_create(record, g_steal_pointer(&explainer));
-    methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH,
-                        seed);
+    methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH, seed,
+                        MAX(intake->request->threads, 1));
     if (features)
         methods_on_features(outcome, lesson, features,
                             backbone ? sight_width(backbone) : (size_t)lesson->lexicon->count,

@@ -49,16 +49,24 @@ static void finish_source(struct outcome *outcome, enum chain_source source, boo
 
 /* Many cases have the same findings, and finding the shortest chain is the slowest step. */
 static void tell_cases(const struct explainer *explainer, const struct cases *cases,
-                       struct chain *chains)
+                       struct chain *chains, int threads)
 {
-    g_autoptr(GHashTable) told =
+    g_autofree size_t *first = g_new(size_t, cases->count); /* the earliest case that is the same */
+    g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (size_t i = 0; i < cases->count; i++) {
         GBytes *key = g_bytes_new_static(cases_findings(cases, i), (size_t)cases->lexicon->count);
-        const struct chain *same = g_hash_table_lookup(told, key);
-        chains[i] = same ? chain_copy(same) : explainer_tell(explainer, cases_findings(cases, i));
-        g_hash_table_replace(told, key, &chains[i]);
+        const size_t *same = g_hash_table_lookup(seen, key);
+        first[i] = same ? *same : i;
+        g_hash_table_replace(seen, key, &first[i]);
     }
+#pragma omp parallel for schedule(dynamic, 16) num_threads(threads)
+    for (size_t i = 0; i < cases->count; i++)
+        if (first[i] == i)
+            chains[i] = explainer_tell(explainer, cases_findings(cases, i));
+    for (size_t i = 0; i < cases->count; i++)
+        if (first[i] != i)
+            chains[i] = chain_copy(&chains[first[i]]);
 }
 
 static void make_teaching_chains(struct outcome *outcome, const struct lesson *lesson,
@@ -82,14 +90,14 @@ static void make_teaching_chains(struct outcome *outcome, const struct lesson *l
 }
 
 void methods_on_concepts(struct outcome *outcome, const struct lesson *lesson,
-                         enum chain_source source, uint64_t seed)
+                         enum chain_source source, uint64_t seed, int threads)
 {
     struct record *record = outcome->record;
     const struct cases *cases = record->cases;
     g_autofree float *beliefs = lesson_beliefs(lesson);
     g_autoptr(Rules) linear = induce_rules(lesson, beliefs, INDUCE_LINEAR);
     g_autoptr(Wise) tree = wise_grow(lesson, lesson->findings);
-    tell_cases(outcome->explainer, cases, record_column(record, source, CHAIN_NERD));
+    tell_cases(outcome->explainer, cases, record_column(record, source, CHAIN_NERD), threads);
     for (size_t i = 0; i < cases->count; i++) {
         const int8_t *findings = cases_findings(cases, i);
         record_column(record, source, CHAIN_WISE)[i] = wise_chain(tree, findings);
