@@ -10,9 +10,7 @@ include(cmake/Targets.cmake)
 
 foreach(folder base logic proto workers/nn workers/data workers/backbones workers/perception
                workers/reasoners workers/explain workers/report workers/runtime coordinator cli library)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(cmake/Install.cmake)

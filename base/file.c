@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 char *file_read(const char *path, size_t limit, size_t *size, GError **error)
@@ -22,6 +23,12 @@ char *file_read(const char *path, size_t limit, size_t *size, GError **error)
     return contents;
 }
 
+bool file_exists_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 bool file_write(const char *path, const void *bytes, size_t size, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -30,6 +37,11 @@ bool file_write(const char *path, const void *bytes, size_t size, GError **error
     return g_file_set_contents_full(path, bytes, (gssize)size,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0666, error);
+}
+
+bool file_write_text(const char *path, const char *text, GError **error)
+{
+    return file_write(path, text, strlen(text), error);
 }
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,

@@ -8,9 +8,19 @@
  * A missing or unreadable file, or one of more than `limit` bytes, is bad input. */
 char *file_read(const char *path, size_t limit, size_t *size, GError **error);
 
+/* The bytes of UTF-8's byte order mark at the start of `text`: 3 or 0. */
+static inline size_t file_mark_size(const char *text)
+{
+    return g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+}
+
+/* Whether FOLDER/NAME exists. */
+bool file_exists_in(const char *folder, const char *name);
+
 /* Replaces `path` atomically and durably, making its folders. A crash leaves the old file or the
  * new one, never a mixture. */
 bool file_write(const char *path, const void *bytes, size_t size, GError **error);
+bool file_write_text(const char *path, const char *text, GError **error);
 
 /* Removes as much of a folder as it can, following no link, and returns whether it is gone. */
 bool file_remove_tree(const char *folder);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/tree.h"
+
 struct place {
     const char *source; /* interned */
     bool numbered;
@@ -23,15 +25,10 @@ struct reading {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_event_t, yaml_event_delete)
 
-static void release_tree(void *tree)
-{
-    json_decref(tree);
-}
-
 struct places *places_create(void)
 {
     struct places *places = g_new(struct places, 1);
-    places->of = g_hash_table_new_full(NULL, NULL, release_tree, g_free);
+    places->of = g_hash_table_new_full(NULL, NULL, tree_release, g_free);
     return places;
 }
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/tree.h"
 #include "coordinator/results.h"
 #include "coordinator/table.h"
-#include "proto/tree.h"
 
 #define OVER_SEEDS " (mean ± std over seeds)"
 

@@ -2,9 +2,9 @@
  * can finish it, so each result is recorded once. */
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "coordinator/session.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 
 /* The pause before another attempt, for each failure so far, up to a limit. */
 static const double REST_SECONDS = 0.25, MAX_REST_SECONDS = 2;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define PLAIN G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%"
+#include "logic/text.h"
 
 enum { ARRAY_CORES = 4 };
 
@@ -63,14 +63,9 @@ static const char ending[] =
     "fi\n"
     "exit \"$status\"\n";
 
-static bool is_plain(const char *text)
-{
-    return *text && text[strspn(text, PLAIN)] == '\0';
-}
-
 static void add_word(GString *out, const char *before, const char *text, const char *after)
 {
-    g_autofree char *word = is_plain(text) ? g_strdup(text) : g_shell_quote(text);
+    g_autofree char *word = text_shell_word(text);
     g_string_append_printf(out, "%s%s%s", before, word, after);
 }
 
@@ -82,7 +77,7 @@ static void add_directive(GString *out, const char *name, const char *value)
     g_autoptr(GString) escaped = g_string_new(value);
     g_string_replace(escaped, "\\", "\\\\", 0);
     g_string_replace(escaped, "\"", "\\\"", 0);
-    const char *quote = is_plain(value) ? "" : "\"";
+    const char *quote = text_is_shell_word(value) ? "" : "\"";
     g_string_append_printf(out, "#SBATCH %s=%s%s%s\n", name, quote, escaped->str, quote);
 }
 

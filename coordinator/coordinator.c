@@ -3,9 +3,9 @@
 
 #include <sys/resource.h>
 
+#include "base/tree.h"
 #include "coordinator/session.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 
 enum { TICK_MS = 100, MESSAGES_A_TURN = 1000 };
 

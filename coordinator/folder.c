@@ -6,23 +6,17 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/tree.h"
 #include "proto/hardware.h"
-#include "proto/tree.h"
 
 #define LOCK_FILE "lock"
 
 /* A coordinator rewrites its status every second. */
 enum { FRESH_SECONDS = 10, WATCH_SECONDS = 3 };
 
-static bool holds(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 bool folder_check(const char *folder, GError **error)
 {
-    if (!holds(folder, FOLDER_RUN_FILE))
+    if (!file_exists_in(folder, FOLDER_RUN_FILE))
         return error_input(error, "%s: not a run folder (it has no %s)", folder, FOLDER_RUN_FILE);
     g_autoptr(json_t) run = tree_read(folder, FOLDER_RUN_FILE, error);
     if (run && tree_int(run, "format") != FOLDER_FORMAT)
@@ -45,10 +39,10 @@ bool folder_check_usable(const char *folder, GError **error)
         "contact.json", FOLDER_TASKS_FILE, FOLDER_STATUS_FILE, NULL};
     if (!folder_check_name(folder, error))
         return false;
-    if (holds(folder, FOLDER_RUN_FILE))
+    if (file_exists_in(folder, FOLDER_RUN_FILE))
         return folder_check(folder, error);
     for (const char *const *name = ours; *name; name++)
-        if (holds(folder, *name))
+        if (file_exists_in(folder, *name))
             return error_input(error,
                                "%s is not a run folder, and a run would overwrite its %s; choose "
                                "another with --out",
@@ -115,12 +109,6 @@ bool folder_is_live(const char *folder)
     return locked || remote_pulse(folder) > 0;
 }
 
-static int append_text(const char *bytes, size_t size, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)size);
-    return 0;
-}
-
 static bool write_tasks(const char *folder, const struct graph *graph, GError **error)
 {
     g_autofree json_t **rows = g_new0(json_t *, graph->task_count);
@@ -137,8 +125,7 @@ static bool write_tasks(const char *folder, const struct graph *graph, GError **
         g_autoptr(json_t) line =
             json_pack("{ss ss so so so*}", "id", task->id.text, "kind", task->kind, "label",
                       tree_string(task->label), "parents", parents, "rows", rows[i]);
-        json_dump_callback(line, append_text, text, JSON_COMPACT);
-        g_string_append_c(text, '\n');
+        tree_append_line(text, line, JSON_COMPACT);
     }
     g_autofree char *path = g_build_filename(folder, FOLDER_TASKS_FILE, NULL);
     return file_write(path, text->str, text->len, error);
@@ -151,8 +138,8 @@ bool folder_describe(const char *folder, const struct graph *graph, json_t *abou
                                       GROUNDWORK_VERSION, "hardware", hardware_describe());
     json_object_update(run, about);
     json_t *digest = json_string(graph_digest(graph).text);
-    bool listed =
-        json_equal(digest, json_object_get(earlier, "graph")) && holds(folder, FOLDER_TASKS_FILE);
+    bool listed = json_equal(digest, json_object_get(earlier, "graph")) &&
+                  file_exists_in(folder, FOLDER_TASKS_FILE);
     /* run.json comes first, as it marks the folder as ours, but vouches for the list only after. */
     bool written = listed || (tree_write(folder, FOLDER_RUN_FILE, run, error) &&
                               write_tasks(folder, graph, error));

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/tree.h"
+
 struct dial {
     const struct job_key *key;
     const json_t *values; /* NULL or empty when the key is not given */
@@ -146,18 +148,13 @@ static bool check_exclusions(const struct walk *walk, GError **error)
            error_input(error, "%s: exclude leaves nothing to run", job->source);
 }
 
-static void release_tree(void *tree)
-{
-    json_decref(tree);
-}
-
 bool grid_walk(const struct job *job, grid_visitor *visit, void *context, GError **error)
 {
     g_autofree struct dial *dials = g_new0(struct dial, job->key_count);
     g_autofree bool *matched = g_new0(bool, json_array_size(job->exclude));
     g_autoptr(json_t) point = json_object();
     g_autoptr(GHashTable) sections = g_hash_table_new_full(
-        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, release_tree);
+        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, tree_release);
     struct walk walk = {job, visit, context, dials, 0, 0, point, sections, matched};
     for (const struct job_key *key = job->keys; key < job->keys + job->key_count; key++)
         if (key->section->mode < JOB_FIXED)

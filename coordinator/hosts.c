@@ -63,7 +63,7 @@ GArray *hosts_from_file(const char *path, GError **error)
         g_regex_new("^(\\w[\\w.@-]{0,254})(?:\\s+slots\\s*=\\s*([1-9]\\d{0,3}))?"
                     "(?:\\s+max[-_]slots\\s*=\\s*\\d+)?$",
                     G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    char *rest = text + file_mark_size(text);
     for (int number = 1; rest; number++) {
         char *line = strsep(&rest, "\n");
         line[strcspn(line, "#")] = '\0';

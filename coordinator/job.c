@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/tree.h"
 #include "coordinator/layer.h"
 #include "coordinator/shipped.h"
-#include "proto/tree.h"
 
 #define DEFAULT_SCALE "small"
 

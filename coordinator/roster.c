@@ -2,9 +2,9 @@
  * as it is heard from. */
 #include <string.h>
 
+#include "base/tree.h"
 #include "coordinator/session.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 
 #define EVENT_NODE "node"
 

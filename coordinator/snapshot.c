@@ -1,10 +1,10 @@
 /* What a running coordinator shows: the progress line, remarks, and status.json. */
 #include <stdio.h>
 
+#include "base/tree.h"
 #include "coordinator/folder.h"
 #include "coordinator/session.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 
 void snapshot_remark(struct session *session, const char *format, ...)
 {

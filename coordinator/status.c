@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/tree.h"
 #include "coordinator/folder.h"
 #include "coordinator/journal.h"
-#include "proto/tree.h"
 
 enum { MAX_LISTED = 20 };
 

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "proto/tree.h"
+#include "base/tree.h"
 
 #define RESULT_FILE "result.json"
 
@@ -59,7 +59,7 @@ bool store_commit(const struct store *store, const char *work, const char *id, c
     g_autofree char *earlier = store_result(store, id);
     if (!earlier) {
         store_discard(output); /* the remains of a folder that someone damaged */
-        if (!file_write(file, result, strlen(result), error))
+        if (!file_write_text(file, result, error))
             return false;
         if (rename(work, output) != 0 && errno != ENOTEMPTY && errno != EEXIST)
             return error_errno(error, ERROR_FAILED, output);

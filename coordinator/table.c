@@ -1,16 +1,16 @@
 #include "coordinator/table.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "base/moments.h"
 #include "coordinator/results.h"
 
 enum { MAX_TEXT_CHARACTERS = 120 };
 
 struct tally {
     int count, missing;
-    double mean, squares; /* Welford's running sums */
-    json_t *texts;        /* from each string to its count, or NULL */
+    struct moments numbers;
+    json_t *texts; /* from each string to its count, or NULL */
 };
 
 struct line {
@@ -114,9 +114,7 @@ void table_add(struct table *table, json_t *cells, const char *column, const jso
         json_int_t seen = json_integer_value(json_object_get(tally->texts, text));
         json_object_set_new(tally->texts, text, json_integer(seen + 1));
     } else if (value) {
-        double step = json_number_value(value) - tally->mean;
-        tally->mean += step / tally->count;
-        tally->squares += step * (json_number_value(value) - tally->mean);
+        moments_add(&tally->numbers, json_number_value(value));
     }
 }
 
@@ -162,9 +160,9 @@ static char *describe(const struct tally *tally)
     if (tally->texts)
         return describe_texts(tally);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%.3f", tally->mean);
+    g_string_printf(text, "%.3f", tally->numbers.mean);
     if (tally->count > 1)
-        g_string_append_printf(text, " ± %.3f", sqrt(MAX(tally->squares, 0) / (tally->count - 1)));
+        g_string_append_printf(text, " ± %.3f", moments_sample_deviation(tally->numbers));
     if (tally->missing > 0)
         g_string_append_printf(text, " (%d missing)", tally->missing);
     return g_string_free(text, FALSE);

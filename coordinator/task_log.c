@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/tree.h"
 #include "coordinator/journal.h"
 #include "proto/message.h"
-#include "proto/tree.h"
 
 /* A tagged line reads "2025-01-31T12:00:00Z ID text". */
 enum { STAMP_LENGTH = 20, ID_LENGTH = 32 };

@@ -86,7 +86,7 @@ bool groundwork_rule_save(const struct groundwork_rule *rule, const char *path,
 {
     g_auto(Call) call = call_begin(error);
     g_autofree char *text = write_as(rule, THEORY_SAVED);
-    return text ? file_write(path, text, strlen(text), &call.fault)
+    return text ? file_write_text(path, text, &call.fault)
                 : error_input(&call.fault, "%s: this kind of rule cannot be saved", path);
 }
 

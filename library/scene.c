@@ -100,28 +100,15 @@ const struct groundwork_object *groundwork_scene_objects(const struct groundwork
     return scene->objects;
 }
 
-static const struct schema_concept *find_concept(const struct schema *schema, const char *name,
-                                                 GError **error)
-{
-    int index = schema_find(schema, name);
-    if (index >= 0)
-        return &schema->concepts[index];
-    g_autofree const char **names = g_new0(const char *, schema->concept_count + 1);
-    for (int i = 0; i < schema->concept_count; i++)
-        names[i] = schema->concepts[i].name;
-    error_unknown(error, "concept", name, names);
-    return NULL;
-}
-
 bool groundwork_scene_value(const struct groundwork_scene *scene, int object,
                             const char *concept_name, struct groundwork_value *value,
                             struct groundwork_error **error)
 {
     g_auto(Call) call = call_begin(error);
-    const struct schema_concept *entry =
-        find_concept(scene->facts->schema, concept_name, &call.fault);
-    if (!entry)
+    int index = schema_need(scene->facts->schema, concept_name, "concept", &call.fault);
+    if (index < 0)
         return false;
+    const struct schema_concept *entry = &scene->facts->schema->concepts[index];
     bool of_image = entry->scope == CONCEPT_OF_IMAGE;
     if (of_image != (object == GROUNDWORK_WHOLE_IMAGE))
         return error_input(&call.fault, "%s is a concept of %s", entry->name,

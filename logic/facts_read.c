@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/json_view.h"
 #include "logic/facts_text.h"
 
@@ -297,7 +298,7 @@ static bool next_line(FILE *file, GString *line)
 static bool visit_line(struct json_view *view, const GString *line, scene_visitor *visit,
                        void *context, GError **error)
 {
-    size_t start = g_str_has_prefix(line->str, "\xef\xbb\xbf") ? 3 : 0;
+    size_t start = file_mark_size(line->str);
     if (line->len > FACTS_MAX_LINE)
         return error_input(error, "the line is longer than %d MiB", FACTS_MAX_LINE >> 20);
     if (start + strspn(line->str + start, " \t\r\n") == line->len)

@@ -242,14 +242,10 @@ static struct rule_node *read_comparison(struct parser *parser, enum concept_sco
 {
     const struct schema *schema = parser->schema;
     const struct token *name = parser->next, *sign = name + 1;
-    int concept = schema_find(schema, name->text), comparison = comparison_of(sign);
-    if (concept < 0) {
-        g_autofree const char **known = g_new0(const char *, schema->concept_count + 1);
-        for (int i = 0; i < schema->concept_count; i++)
-            known[i] = schema->concepts[i].name;
-        error_unknown(parser->error, "concept", name->text, known);
+    int concept = schema_need(schema, name->text, "concept", parser->error);
+    int comparison = comparison_of(sign);
+    if (concept < 0)
         return located(parser, name);
-    }
     if (!check_scope(parser, concept, scope))
         return NULL;
     enum concept_kind kind = schema->concepts[concept].kind;

@@ -75,6 +75,18 @@ int schema_find(const struct schema *schema, const char *name)
     return -1;
 }
 
+int schema_need(const struct schema *schema, const char *name, const char *what, GError **error)
+{
+    int index = schema_find(schema, name);
+    if (index >= 0)
+        return index;
+    const char *known[SCHEMA_MAX_CONCEPTS + 1] = {NULL};
+    for (int i = 0; i < schema->concept_count; i++)
+        known[i] = schema->concepts[i].name;
+    error_unknown(error, what, name, known);
+    return -1;
+}
+
 int schema_find_value(const struct schema_concept *entry, const char *value)
 {
     return words_find((const char *const *)entry->values, value);

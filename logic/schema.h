@@ -70,6 +70,10 @@ void schema_add_listed_relation(struct schema *schema, const char *name, int obj
 int schema_find(const struct schema *schema, const char *name);
 int schema_find_value(const struct schema_concept *entry, const char *value);
 
+/* schema_find for a name that a user gave: if it is unknown, the error calls it `what` and suggests
+ * another. */
+int schema_need(const struct schema *schema, const char *name, const char *what, GError **error);
+
 /* The form stored in models and sent in messages. */
 json_t *schema_to_json(const struct schema *schema);
 struct schema *schema_from_json(const json_t *tree, GError **error);

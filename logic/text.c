@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
+#include "base/tree.h"
 
 void text_append_exact(GString *out, float number)
 {
@@ -68,8 +68,7 @@ void text_append_json(GString *out, const char *text)
         text_append_quoted(out, text, '"');
         return;
     }
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autoptr(json_t) string = json_string(valid);
+    g_autoptr(json_t) string = tree_string(text);
     g_autofree char *encoded = json_dumps(string, JSON_ENCODE_ANY);
     g_string_append(out, encoded);
 }
@@ -91,6 +90,17 @@ void text_append_atom(GString *out, const char *text)
             g_string_append_printf(out, "\\x%x\\", g_utf8_get_char(at));
     }
     g_string_append_c(out, '\'');
+}
+
+bool text_is_shell_word(const char *text)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%";
+    return *text && !text[strspn(text, plain)];
+}
+
+char *text_shell_word(const char *text)
+{
+    return text_is_shell_word(text) ? g_strdup(text) : g_shell_quote(text);
 }
 
 void text_append_cell(GString *out, const char *text)

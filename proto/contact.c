@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "proto/message.h"
-#include "proto/tree.h"
 
 #define CONTACT_FILE "contact.json"
 

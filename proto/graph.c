@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/tree.h"
 #include "proto/pack.h"
 
 struct graph_index {
@@ -29,11 +30,6 @@ static void clear_row(void *row)
     json_decref(((struct row *)row)->cells);
 }
 
-static void release_tree(void *tree)
-{
-    json_decref(tree);
-}
-
 struct graph *graph_create(void)
 {
     struct graph *graph = g_new0(struct graph, 1);
@@ -42,7 +38,7 @@ struct graph *graph_create(void)
         .tasks = g_ptr_array_new_with_free_func(free_task),
         .rows = g_array_new(FALSE, FALSE, sizeof(struct row)),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
-        .digests = g_hash_table_new_full(NULL, NULL, release_tree, g_free),
+        .digests = g_hash_table_new_full(NULL, NULL, tree_release, g_free),
         .seen_rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .scratch = g_byte_array_new(),
         .history = g_string_new(NULL),

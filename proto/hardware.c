@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/cores.h"
-#include "proto/tree.h"
+#include "base/tree.h"
 
 static json_t *processor_name(const char *fallback)
 {

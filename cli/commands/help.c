@@ -1,4 +1,5 @@
 /* groundwork help: the program's account of itself, for people, editors and shells. */
+#include "base/tree.h"
 #include "cli/catalogue.h"
 #include "cli/help/completion.h"
 #include "cli/help/job_schema.h"
@@ -19,8 +20,7 @@ static const GOptionEntry options[] = {
 static void print_schema(void)
 {
     g_autoptr(json_t) tree = job_schema_create();
-    json_dumpf(tree, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    putchar('\n');
+    tree_print_line(tree, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
 }
 
 static bool explain(const char *name, GError **error)

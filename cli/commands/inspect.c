@@ -76,31 +76,25 @@ static void print_groups(const struct dataset *dataset)
         printf("copies     %zu, which splits keep with the images that they repeat\n", repeats);
 }
 
-/* The values of one concept, a row for each object or each image. */
-struct column {
-    const float *rows;
-    size_t count, stride;
-};
-
-static void print_values(const struct schema_concept *entry, struct column column)
+static void print_values(const struct schema_concept *entry, struct facts_rows rows)
 {
     g_autofree size_t *counts = g_new0(size_t, entry->width + 1);
-    for (size_t i = 0; i < column.count; i++)
-        counts[1 + facts_value(entry, column.rows + i * column.stride)]++;
+    for (size_t i = 0; i < rows.count; i++)
+        counts[1 + facts_value(entry, rows.values + i * rows.width)]++;
     for (int value = 0; value < entry->width; value++)
         printf("%s%s %zu", value ? ", " : "", entry->values[value], counts[1 + value]);
     if (counts[0])
         printf(", unknown %zu", counts[0]);
 }
 
-static void print_range(const char *prefix, int offset, struct column column)
+static void print_range(const char *prefix, int offset, struct facts_rows rows)
 {
     float low = NAN, high = NAN;
     size_t unknown = 0;
-    for (size_t i = 0; i < column.count; i++) {
-        unknown += isnan(column.rows[i * column.stride + offset]) != 0;
-        low = fminf(low, column.rows[i * column.stride + offset]);
-        high = fmaxf(high, column.rows[i * column.stride + offset]);
+    for (size_t i = 0; i < rows.count; i++) {
+        unknown += isnan(rows.values[i * rows.width + offset]) != 0;
+        low = fminf(low, rows.values[i * rows.width + offset]);
+        high = fmaxf(high, rows.values[i * rows.width + offset]);
     }
     if (isnan(low))
         printf("%sunknown", prefix);
@@ -112,18 +106,15 @@ static void print_range(const char *prefix, int offset, struct column column)
 
 static void print_concept(const struct facts *truth, const struct schema_concept *entry)
 {
-    struct column column =
-        entry->scope == CONCEPT_OF_OBJECT
-            ? (struct column){truth->objects, truth->object_count, truth->schema->object_width}
-            : (struct column){truth->images, truth->scene_count, truth->schema->image_width};
+    struct facts_rows rows = facts_rows(truth, entry->scope);
     printf("  %-12s %s", entry->name, entry->scope == CONCEPT_OF_IMAGE ? "(image) " : "");
     if (entry->kind == CONCEPT_CATEGORICAL) {
-        print_values(entry, column);
+        print_values(entry, rows);
     } else if (entry->kind == CONCEPT_POSITION) {
-        print_range("x ", entry->column + POSITION_X, column);
-        print_range(", y ", entry->column + POSITION_Y, column);
+        print_range("x ", entry->column + POSITION_X, rows);
+        print_range(", y ", entry->column + POSITION_Y, rows);
     } else {
-        print_range("", entry->column, column);
+        print_range("", entry->column, rows);
     }
     putchar('\n');
 }

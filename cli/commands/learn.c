@@ -103,7 +103,7 @@ static bool learn_on_scenes(const struct task *task, const char *reasoner, GErro
     fputs(program, stdout);
     if (given.graphviz && !drawing)
         return error_input(error, "--graphviz: only a tree or a Bayes net can be drawn");
-    return !given.graphviz || file_write(given.graphviz, drawing, strlen(drawing), error);
+    return !given.graphviz || file_write_text(given.graphviz, drawing, error);
 }
 
 static bool check_options(bool on_scenes, GError **error)

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "cli/command.h"
 #include "coordinator/status.h"
 #include "coordinator/task_log.h"
-#include "proto/tree.h"
 
 enum { WATCH_SECONDS = 2 };
 
@@ -23,8 +23,7 @@ static const GOptionEntry options[] = {
 
 static void print_json(const json_t *tree)
 {
-    json_dumpf(tree, stdout, JSON_COMPACT | JSON_REAL_PRECISION(13));
-    putchar('\n');
+    tree_print_line(tree, JSON_COMPACT | JSON_REAL_PRECISION(13));
 }
 
 static bool show_log(const char *folder, const json_t *tasks, GError **error)

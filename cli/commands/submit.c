@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/tree.h"
 #include "cli/campaign.h"
 #include "cli/command.h"
 #include "cli/vlm.h"
 #include "coordinator/batch_script.h"
 #include "coordinator/folder.h"
 #include "proto/contact.h"
-#include "proto/tree.h"
 
 static char *folder, *cache, **overrides, **modules, **directives;
 static char *partition, *account, *time_limit, *nodes, *cores, *gpus, *memory, *array, *address;
@@ -108,7 +108,7 @@ static bool hand_over(const char *script, GError **error)
                            folder);
     g_autofree char *out = g_canonicalize_filename(folder, NULL);
     g_autofree char *path = g_build_filename(out, BATCH_SCRIPT_FOLDER, "job.sbatch", NULL);
-    if (!file_write(path, script, strlen(script), error))
+    if (!file_write_text(path, script, error))
         return false;
     contact_remove(folder); /* workers must not take an earlier run's end for this one's */
     int status;

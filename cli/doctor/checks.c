@@ -21,11 +21,6 @@
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
-static bool put(const char *name, const char *text, GError **error)
-{
-    return file_write(name, text, strlen(text), error);
-}
-
 /* Trains for a moment, and gives the last loss. `variables` is empty or ends with a space. */
 static bool train(const struct trial *trial, const char *variables, const char *device,
                   double *loss, GError **error)
@@ -97,8 +92,9 @@ static GBytes *model_from_ranks(const struct trial *trial, int ranks, GError **e
 
 static char *examine_mpi(const struct trial *trial, GError **error)
 {
-    if (!put("job.yaml", "{pool: 16, held_out: 4, supervision: 16, device: cpu, attempts: 1}",
-             error))
+    if (!file_write_text("job.yaml",
+                         "{pool: 16, held_out: 4, supervision: 16, device: cpu, attempts: 1}",
+                         error))
         return NULL;
     g_autoptr(GBytes) shared = model_from_ranks(trial, 2, error);
     g_autoptr(GBytes) alone = shared ? model_from_ranks(trial, 1, error) : NULL;
@@ -126,9 +122,9 @@ static const char *absent_prolog(void)
 
 static char *examine_prolog(const struct trial *trial, GError **error)
 {
-    if (!put("task/bk.pl", "even(N) :- 0 is N mod 2.\n", error) ||
-        !put("task/exs.pl", "pos(f(2)). pos(f(8)). neg(f(3)).\n", error) ||
-        !put("task/bias.pl", "head_pred(f,1). body_pred(even,1).\n", error))
+    if (!file_write_text("task/bk.pl", "even(N) :- 0 is N mod 2.\n", error) ||
+        !file_write_text("task/exs.pl", "pos(f(2)). pos(f(8)). neg(f(3)).\n", error) ||
+        !file_write_text("task/bias.pl", "head_pred(f,1). body_pred(even,1).\n", error))
         return NULL;
     g_autofree char *program = trial_output(trial, "groundwork learn task --quiet", error);
     if (program && g_regex_match_simple("f\\(\\w+\\) *:-\\s*even", program, G_REGEX_RAW, 0))
@@ -185,7 +181,7 @@ static const char *absent_slurm(void)
 static char *examine_slurm(const struct trial *trial, GError **error)
 {
     g_autofree char *script = trial_output(trial, "groundwork submit drill --dry-run", error);
-    if (!script || !put("job.sbatch", script, error) ||
+    if (!script || !file_write_text("job.sbatch", script, error) ||
         !trial_run(trial, "sbatch --test-only job.sbatch", error))
         return NULL;
     const char *chosen = g_getenv("SLURM_MPI_TYPE"), *type = chosen ? chosen : "pmix";

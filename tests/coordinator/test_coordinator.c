@@ -1,10 +1,10 @@
 /* A real coordinator in a thread, against workers that the test plays message by message. */
 #include "tests/support/check.h"
 
+#include "base/tree.h"
 #include "coordinator/coordinator.h"
 #include "proto/channel.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 
 struct rig {
     char *folder;

@@ -1,8 +1,8 @@
 /* Job files and their grids, against a small vocabulary of the test's own. */
 #include "tests/support/check.h"
 
+#include "base/tree.h"
 #include "coordinator/grid.h"
-#include "proto/tree.h"
 
 static const struct setting axes[] = {
     {"seeds", SETTING_INT, 0, "[1]", .high = 1e6}, {"rules", SETTING_TEXT, 0, "", .help = ""}, {0}};

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/tree.h"
 #include "coordinator/journal.h"
-#include "proto/tree.h"
 
 enum { WORKERS = 64, THEORY_LINES = 40 };
 

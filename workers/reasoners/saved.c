@@ -84,7 +84,7 @@ struct theory *theory_load(const char *path, GError **error)
     g_autofree char *text = file_read(path, SAVED_LIMIT, &size, error);
     if (!text)
         return NULL;
-    size_t start = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    size_t start = file_mark_size(text);
     json_error_t fault;
     g_autoptr(json_t) tree = json_loadb(text + start, size - start, 0, &fault);
     if (!tree) {

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 
 enum { WAIT_MS = 50 };
 

@@ -8,8 +8,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 #include "workers/runtime/rank_command.h"
 
 #define TASK_FILE "task.json"

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "proto/hardware.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 #include "workers/runtime/kinds.h"
 
 /* Without a log, as on a full disk, the worker still works and writes where it did before. */

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/rng.h"
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "tests/support/miniature.h"
 #include "tests/support/scratch_folder.h"
 #include "workers/explain/consult.h"

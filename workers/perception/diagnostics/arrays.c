@@ -1,5 +1,6 @@
 #include "workers/perception/diagnostics/arrays.h"
 
+#include "base/tree.h"
 #include "workers/perception/diagnostics/describe.h"
 #include "workers/perception/diagnostics/matching.h"
 #include "workers/perception/diagnostics/names.h"
@@ -163,7 +164,7 @@ void arrays_add(struct arrays *arrays, struct arrays_scene scene)
 {
     json_t *images = json_object_get(arrays->index, "images");
     int32_t image = (int32_t)json_array_size(images);
-    json_array_append_new(images, describe_text(scene.name));
+    json_array_append_new(images, tree_string(scene.name));
     struct matching matching = {0};
     if (scene.truth)
         matching_find(&matching, scene.truth, scene.predicted, scene.scene, FACTS_PRESENT);

@@ -25,9 +25,3 @@ char *describe_value(const struct schema_concept *entry, const float *row)
                         ? entry->values[facts_value(entry, row)]
                         : g_ascii_formatd(digits, sizeof digits, "%.4g", row[entry->column]));
 }
-
-json_t *describe_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}

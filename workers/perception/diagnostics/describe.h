@@ -11,7 +11,4 @@ json_t *describe_concept(const struct schema *schema, int concept);
  * the value is unknown, or the concept is a position. */
 char *describe_value(const struct schema_concept *entry, const float *row);
 
-/* A new string of a name that may not be UTF-8. */
-json_t *describe_text(const char *text);
-
 #endif

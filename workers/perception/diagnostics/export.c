@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/tree.h"
 
 #define INDEX_FILE "index.json"
 
@@ -27,19 +27,13 @@ static bool owns(const json_t *index, const char *file)
     return listed;
 }
 
-static json_t *read_index(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, INDEX_FILE, NULL);
-    return json_load_file(path, 0, NULL);
-}
-
 bool export_prepare(const char *folder, GError **error)
 {
     g_autoptr(GDir) entries = NULL;
     if (g_mkdir_with_parents(folder, 0777) != 0 || g_access(folder, W_OK) != 0 ||
         !(entries = g_dir_open(folder, 0, NULL)))
         return error_errno(error, ERROR_INPUT, folder);
-    g_autoptr(json_t) earlier = read_index(folder);
+    g_autoptr(json_t) earlier = tree_read(folder, INDEX_FILE, NULL);
     for (const char *name; (name = g_dir_read_name(entries));)
         if ((g_str_has_suffix(name, ".npy") || strcmp(name, INDEX_FILE) == 0) &&
             !owns(earlier, name))
@@ -51,10 +45,9 @@ bool export_prepare(const char *folder, GError **error)
 
 bool export_finish(const char *folder, struct arrays *arrays, GError **error)
 {
-    g_autoptr(json_t) earlier = read_index(folder), index = arrays_finish(arrays, error);
-    g_autofree char *text = index ? json_dumps(index, JSON_INDENT(1)) : NULL;
-    g_autofree char *path = g_build_filename(folder, INDEX_FILE, NULL);
-    if (!text || !file_write(path, text, strlen(text), error))
+    g_autoptr(json_t) earlier = tree_read(folder, INDEX_FILE, NULL),
+                      index = arrays_finish(arrays, error);
+    if (!index || !tree_write(folder, INDEX_FILE, index, error))
         return false;
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/moments.h"
 #include "workers/perception/diagnostics/describe.h"
 #include "workers/perception/diagnostics/matching.h"
 #include "workers/perception/diagnostics/paint.h"
@@ -14,18 +15,12 @@ struct mark {
 
 static float deviation_of(const struct facts *truth, const struct schema_concept *entry)
 {
-    bool whole = entry->scope == CONCEPT_OF_IMAGE;
-    size_t width = whole ? truth->schema->image_width : truth->schema->object_width;
-    double count = 0, mean = 0, squares = 0;
-    for (size_t i = 0; i < (whole ? truth->scene_count : truth->object_count); i++) {
-        double value = (whole ? truth->images : truth->objects)[i * width + entry->column];
-        if (!isfinite(value))
-            continue;
-        double step = value - mean;
-        mean += step / ++count;
-        squares += step * (value - mean);
-    }
-    return (float)sqrt(squares / MAX(count, 1));
+    struct facts_rows rows = facts_rows(truth, entry->scope);
+    struct moments moments = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        if (isfinite(rows.values[i * rows.width + entry->column]))
+            moments_add(&moments, rows.values[i * rows.width + entry->column]);
+    return (float)moments_deviation(moments);
 }
 
 void marker_fit(struct marker *marker, const struct facts *truth)

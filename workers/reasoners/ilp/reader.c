@@ -113,8 +113,7 @@ struct reader *reader_create(struct terms *terms, enum dialect dialect, const ch
         reader_destroy(reader);
         return NULL;
     }
-    if (g_str_has_prefix(text, "\xef\xbb\xbf"))
-        reader->lexer.next += 3;
+    reader->lexer.next += file_mark_size(text);
     if (dialect == DIALECT_PROLOG && *reader->lexer.next == '#') /* as in a script */
         reader->lexer.next += strcspn(reader->lexer.next, "\r\n");
     return reader;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/nn/device.h"
 #include "workers/perception/model.h"
 #include "workers/reasoners/reasoner.h"
@@ -28,11 +28,6 @@ static void free_model(void *model)
     g_free(model);
 }
 
-static void release_tree(void *tree)
-{
-    json_decref(tree);
-}
-
 static void free_predictions(void *predictions)
 {
     predictions_destroy(predictions);
@@ -46,7 +41,7 @@ struct choices *choices_create(bool runs_here)
         .sources = g_ptr_array_new_with_free_func(free_source),
 
         .models = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_model),
-        .reasonings = g_hash_table_new_full(NULL, NULL, NULL, release_tree),
+        .reasonings = g_hash_table_new_full(NULL, NULL, NULL, tree_release),
         .predictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_predictions),
         .command_files = json_object(),
     };

@@ -1,5 +1,5 @@
 /* The explain task of a point. A job with an `explain:` section has no other tasks. */
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/runtime/plan/cost.h"
 #include "workers/runtime/plan/draft.h"
 #include "workers/runtime/tasks/explaining.h"

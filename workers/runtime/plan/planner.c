@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/nn/device.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/plan/draft.h"

@@ -1,9 +1,7 @@
 #include "workers/runtime/tasks/diagnosing.h"
 
-#include "base/file.h"
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/perception/diagnostics/arrays.h"
-#include "workers/perception/diagnostics/describe.h"
 #include "workers/perception/diagnostics/gallery.h"
 #include "workers/perception/diagnostics/mistakes.h"
 #include "workers/perception/diagnostics/scatter.h"
@@ -163,7 +161,7 @@ static bool store_gallery(const struct diagnosis *diagnosis, json_t *gallery, GE
     for (int i = 0; i < count; i++) {
         g_autofree char *name = name_of(diagnosis, scenes[i]);
         json_t *entry = mistakes_describe(&marker, pair.truth, pair.predicted, scenes[i]);
-        json_object_set_new(entry, "image", describe_text(name));
+        json_object_set_new(entry, "image", tree_string(name));
         json_array_append_new(gallery, entry);
     }
     /* Fold by fold, so that each model is loaded once. */
@@ -201,9 +199,8 @@ static bool store_all(const struct diagnosis *diagnosis, GError **error)
         !store_losses(diagnosis, losses, error))
         return false;
     json_object_update_new(index, json_pack("{sO sO}", "gallery", gallery, "losses", losses));
-    g_autofree char *text = json_dumps(index, JSON_COMPACT | JSON_REAL_PRECISION(JSON_DIGITS));
     g_autofree char *path = g_build_filename(diagnosis->errand->work, INDEX_FILE, NULL);
-    return file_write(path, text, strlen(text), error);
+    return tree_save(path, index, JSON_COMPACT | JSON_REAL_PRECISION(JSON_DIGITS), error);
 }
 
 json_t *diagnosing_run(struct errand *errand, GError **error)

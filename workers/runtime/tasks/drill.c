@@ -1,7 +1,7 @@
 #include "workers/runtime/tasks/drill.h"
 
 #include "base/rng.h"
-#include "proto/tree.h"
+#include "base/tree.h"
 
 /* A scene is as large as one that perception makes of CLEVR. */
 enum { SCENE_OBJECTS = 10, OBJECT_NUMBERS = 18, BATCH_SCENES = 256 };

@@ -1,6 +1,6 @@
 #include "workers/runtime/tasks/explaining.h"
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/data/study.h"
 #include "workers/explain/experiment.h"
 

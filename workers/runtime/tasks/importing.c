@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/tree.h"
 #include "logic/facts_text.h"
-#include "proto/tree.h"
 #include "workers/runtime/tasks/inputs.h"
 
 /* The path may have been written on any system. */

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/compare.h"
+#include "base/tree.h"
 
 /* Keys are below 2^53, which leaves the top bit for the label. */
 #define LABEL_BIT (UINT64_C(1) << 63)
@@ -112,16 +113,10 @@ struct dataset *inputs_images(const struct study *study, const uint64_t *keys, s
     return base ? dataset_share(base) : study_dataset(study, keys, count, error);
 }
 
-static int by_key(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static uint32_t *scene_of(const struct gathering *gathering, uint64_t key)
 {
     const struct image_set *wanted = gathering->wanted;
-    const uint64_t *found = bsearch(&key, wanted->keys, wanted->count, sizeof key, by_key);
+    const uint64_t *found = bsearch(&key, wanted->keys, wanted->count, sizeof key, compare_keys);
     return found ? &gathering->scenes[found - wanted->keys] : NULL;
 }
 

@@ -1,6 +1,6 @@
 #include "workers/runtime/tasks/perceiving.h"
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/runtime/tasks/inputs.h"
 #include "workers/runtime/tasks/training.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/perception/diagnostics/confusion.h"
 #include "workers/perception/score.h"
 #include "workers/runtime/tasks/pair.h"

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/file.h"
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/backbones/features.h"
 #include "workers/data/pixels.h"
 #include "workers/perception/train.h"
@@ -12,16 +13,10 @@
 
 #define MAX_MODEL_BYTES ((size_t)8 << 30)
 
-static int ascending(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 uint32_t *training_sorted_images(const struct pool *pool, size_t count)
 {
     uint32_t *images = g_memdup2(pool->images, count * sizeof *images);
-    qsort(images, count, sizeof *images, ascending);
+    qsort(images, count, sizeof *images, compare_indices);
     return images;
 }
 

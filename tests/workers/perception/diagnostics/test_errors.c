@@ -1,7 +1,7 @@
 /* Confusions, swaps and mistakes, against the scores and against errors made on purpose. */
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 #include "workers/perception/diagnostics/confusion.h"
