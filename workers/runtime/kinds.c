@@ -4,6 +4,8 @@
 
 #include "workers/perception/train.h"
 #include "workers/reasoners/reasoner.h"
+#include "workers/runtime/tasks/choosing.h"
+#include "workers/runtime/tasks/decoding.h"
 #include "workers/runtime/tasks/diagnosing.h"
 #include "workers/runtime/tasks/drill.h"
 #include "workers/runtime/tasks/explaining.h"
@@ -12,15 +14,16 @@
 #include "workers/runtime/tasks/reasoning.h"
 #include "workers/runtime/tasks/scoring.h"
 #include "workers/runtime/tasks/training.h"
+#include "workers/runtime/tasks/transferring.h"
 
 static const struct {
     const char *name;
     errand_function *function;
 } kinds[] = {
-    {"decode", training_decode}, {"train", training_run},     {"perceive", perceiving_run},
-    {"import", importing_run},   {"score", scoring_score},    {"transfer", scoring_transfer},
-    {"choose", scoring_choose},  {"reason", reasoning_run},   {"drill", drill_run},
-    {"feed", drill_feed},        {"explain", explaining_run}, {"diagnose", diagnosing_run},
+    {"decode", decoding_run},  {"train", training_run},     {"perceive", perceiving_run},
+    {"import", importing_run}, {"score", scoring_run},      {"transfer", transferring_run},
+    {"choose", choosing_run},  {"reason", reasoning_run},   {"drill", drill_run},
+    {"feed", drill_feed},      {"explain", explaining_run}, {"diagnose", diagnosing_run},
 };
 
 errand_function *kinds_find(const char *kind, GError **error)

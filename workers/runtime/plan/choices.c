@@ -6,7 +6,7 @@
 #include "workers/nn/device.h"
 #include "workers/perception/model.h"
 #include "workers/reasoners/reasoner.h"
-#include "workers/runtime/tasks/training.h"
+#include "workers/runtime/tasks/decoding.h"
 
 struct choices {
     bool runs_here;
@@ -103,7 +103,7 @@ static bool load_model(struct model_choice *model, json_t *settings, const char 
     if (!recipe_load(settings, &model->recipe, error))
         return false;
     if (*model->recipe.backbone) { /* downloaded now, so that compute nodes need no network */
-        g_autoptr(Backbone) backbone = training_open_backbone(&model->recipe, error);
+        g_autoptr(Backbone) backbone = decoding_open_backbone(&model->recipe, error);
         if (!backbone)
             return false;
         model->backbone_hash = backbone_hash(backbone);

@@ -4,7 +4,7 @@
 
 #include "workers/perception/train.h"
 #include "workers/runtime/plan/cost.h"
-#include "workers/runtime/tasks/training.h"
+#include "workers/runtime/tasks/decoding.h"
 
 enum { DECODE_IMAGES = 250 };
 
@@ -48,7 +48,7 @@ static GArray *plan_decoding(const struct observer *observer, const struct model
     const struct recipe *recipe = &model->recipe;
     const char *device = *recipe->backbone ? request->device : "cpu";
     size_t used = recipe->unlabelled == UNLABELLED_IGNORE ? pool->labelled : pool->count;
-    g_autofree uint32_t *images = training_sorted_images(pool, used);
+    g_autofree uint32_t *images = decoding_order(pool, used);
 
     GArray *tasks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (size_t first = 0; first < used; first += DECODE_IMAGES) {

@@ -7,8 +7,8 @@
 #include "workers/perception/diagnostics/scatter.h"
 #include "workers/perception/perceiver.h"
 #include "workers/runtime/tasks/inputs.h"
+#include "workers/runtime/tasks/kept_model.h"
 #include "workers/runtime/tasks/pair.h"
-#include "workers/runtime/tasks/training.h"
 
 #define INDEX_FILE "diagnostics.json"
 
@@ -92,7 +92,7 @@ static bool look_at(const struct diagnosis *diagnosis, size_t first, size_t coun
         look_clear(look);
         look->fold = fold;
         if (!(look->perceiver =
-                  training_open_model(diagnosis->errand, model_of(diagnosis, fold), error)) ||
+                  kept_model_open(diagnosis->errand, model_of(diagnosis, fold), error)) ||
             !(look->insides = perceiver_look_inside(look->perceiver, extras, error)))
             return false;
         look->predicted = facts_create(perceiver_schema(look->perceiver));
@@ -179,13 +179,13 @@ static bool store_losses(const struct diagnosis *diagnosis, json_t *losses, GErr
 {
     size_t folds = json_array_size(diagnosis->models);
     for (size_t fold = 0; fold < folds; fold++) {
-        if (!training_has_losses(diagnosis->errand, model_of(diagnosis, fold)))
+        if (!kept_model_has_losses(diagnosis->errand, model_of(diagnosis, fold)))
             continue;
-        g_autofree char *name = folds > 1 ? g_strdup_printf("losses-%zu.csv", fold + 1)
-                                          : g_strdup(TRAINING_LOSSES_FILE);
+        g_autofree char *name =
+            folds > 1 ? g_strdup_printf("losses-%zu.csv", fold + 1) : g_strdup(KEPT_LOSSES_FILE);
         json_array_append_new(losses, json_string(name));
-        if (!training_copy(diagnosis->errand, model_of(diagnosis, fold), TRAINING_LOSSES_FILE, name,
-                           error))
+        if (!kept_model_copy(diagnosis->errand, model_of(diagnosis, fold), KEPT_LOSSES_FILE, name,
+                             error))
             return false;
     }
     return true;

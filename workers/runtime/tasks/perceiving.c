@@ -2,7 +2,7 @@
 
 #include "base/tree.h"
 #include "workers/runtime/tasks/inputs.h"
-#include "workers/runtime/tasks/training.h"
+#include "workers/runtime/tasks/kept_model.h"
 
 enum { BATCH_IMAGES = 128 };
 
@@ -33,7 +33,7 @@ json_t *perceiving_run(struct errand *errand, GError **error)
     g_autoptr(ImageSet) set =
         inputs_unpack_set(study, json_object_get(errand->inputs, "images"), error);
     g_autoptr(Perceiver) perceiver =
-        set ? training_open_model(errand, tree_text(errand->spec, "model"), error) : NULL;
+        set ? kept_model_open(errand, tree_text(errand->spec, "model"), error) : NULL;
     if (!perceiver || !stream_facts(errand, perceiver, study, set, error))
         return NULL;
     return json_pack("{ss}", "file", SHARD_FILE);

@@ -5,7 +5,7 @@
 #include "workers/perception/diagnostics/swap.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/inputs.h"
-#include "workers/runtime/tasks/training.h"
+#include "workers/runtime/tasks/kept_model.h"
 
 /* What the folds add up to. */
 struct outcome {
@@ -139,7 +139,7 @@ static bool run_fold(struct errand *errand, const struct study *study, const jso
     if (*tree_text(fold, "model"))
         json_object_set_new(
             json_array_get(outcome->theories, json_array_size(outcome->theories) - 1), "model",
-            json_sprintf("%s/" TRAINING_MODEL_FILE, tree_text(fold, "model")));
+            json_sprintf("%s/" KEPT_MODEL_FILE, tree_text(fold, "model")));
     return true;
 }
 
