@@ -1,6 +1,6 @@
 # Each commands/NAME.c defines `command_NAME`; the table of commands is made from the file names.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
-file(GLOB shared CONFIGURE_DEPENDS *.c help/*.c doctor/*.c init/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set(table "")
 foreach(file ${commands})
   cmake_path(GET file STEM name)
@@ -9,7 +9,7 @@ endforeach()
 file(CONFIGURE OUTPUT commands.inc CONTENT "${table}")
 
 get_property(libraries GLOBAL PROPERTY GROUNDWORK_LIBRARIES)
-add_library(gw_cli OBJECT ${shared} ${commands})
+add_library(gw_cli OBJECT ${sources})
 target_include_directories(gw_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gw_cli PUBLIC ${libraries})
 

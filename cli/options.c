@@ -1,5 +1,9 @@
 #include "cli/options.h"
 
+#include "base/words.h"
+
+enum { MAX_THREADS = 1024 };
+
 bool option_whole(const char *option, const char *text, guint64 low, guint64 high, guint64 *number,
                   GError **error)
 {
@@ -20,4 +24,19 @@ bool option_real(const char *option, const char *text, double low, double high, 
     return (end != text && !*end && *number >= low && *number <= high) ||
            error_input(error, "--%s must be a number from %g to %g, not '%s'", option, low, high,
                        text);
+}
+
+bool option_threads(const char *text, int *threads, GError **error)
+{
+    guint64 number = (guint64)*threads;
+    bool read = option_whole("threads", text, 1, MAX_THREADS, &number, error);
+    *threads = (int)number;
+    return read;
+}
+
+bool option_choice(const char *option, const char *text, const char *const *names, int *index,
+                   GError **error)
+{
+    return !text || (*index = words_find(names, text)) >= 0 ||
+           error_unknown(error, option, text, names);
 }

@@ -100,7 +100,6 @@ bool relay_seal(struct attempt *producer, GError **error);
 void relay_end(struct session *session, uint32_t task);
 
 /* snapshot.c: what people see. */
-void snapshot_summarise(struct session *session);
 void snapshot_show(struct session *session);
 void snapshot_write(struct session *session, const char *state);
 void snapshot_remark(struct session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -52,7 +52,7 @@ void snapshot_show(struct session *session)
     progress_update(&session->progress, share_done(session, active), note);
 }
 
-void snapshot_summarise(struct session *session)
+static void summarise(struct session *session)
 {
     struct run_summary *summary = &session->summary;
     summary->failed = board_count(session->board, TASK_FAILED);
@@ -81,7 +81,7 @@ static json_t *describe_running(const struct session *session, const GPtrArray *
 /* The file is only a view, so it is replaced without waiting for the disk and may fail quietly. */
 void snapshot_write(struct session *session, const char *state)
 {
-    snapshot_summarise(session);
+    summarise(session);
     const struct run_summary *summary = &session->summary;
     g_autoptr(GPtrArray) active = active_attempts(session);
     g_autoptr(json_t) status = json_pack(

@@ -12,7 +12,6 @@
 #include "workers/reasoners/ilp/learn.h"
 
 #define DEFAULT_TIMEOUT 3600.0
-#define MAX_THREADS 1024
 
 static struct {
     char *reasoner, *graphviz, **settings;
@@ -22,7 +21,8 @@ static struct {
 
 static struct {
     double timeout;
-    guint64 max_vars, max_body, max_rules, threads, seed;
+    guint64 max_vars, max_body, max_rules, seed;
+    int threads;
 } numbers = {.timeout = DEFAULT_TIMEOUT};
 
 static const GOptionEntry options[] = {
@@ -96,8 +96,8 @@ static bool learn_on_scenes(const struct task *task, const char *reasoner, GErro
 {
     g_autoptr(json_t) settings = settings_from_pairs(given.settings, error);
     struct folder_result result = {0};
-    if (!settings || !folder_learn(task, reasoner, settings, numbers.seed, (int)numbers.threads,
-                                   &stop, &result, error))
+    if (!settings || !folder_learn(task, reasoner, settings, numbers.seed, numbers.threads, &stop,
+                                   &result, error))
         return false;
     g_autofree char *program = result.program, *drawing = result.drawing;
     fputs(program, stdout);
@@ -110,13 +110,13 @@ static bool check_options(bool on_scenes, GError **error)
 {
     if (!on_scenes && (given.settings || given.graphviz))
         return error_input(error, "--set and --graphviz need --extended or another --reasoner");
-    numbers.threads = (guint64)cores_available();
+    numbers.threads = cores_available();
     return option_real("timeout", given.timeout, 0.001, 1e9, &numbers.timeout, error) &&
            option_whole("max-vars", given.max_vars, 1, BIAS_MAX_VARS, &numbers.max_vars, error) &&
            option_whole("max-body", given.max_body, 1, BIAS_MAX_BODY, &numbers.max_body, error) &&
            option_whole("max-rules", given.max_rules, 1, BIAS_MAX_CLAUSES, &numbers.max_rules,
                         error) &&
-           option_whole("threads", given.threads, 1, MAX_THREADS, &numbers.threads, error) &&
+           option_threads(given.threads, &numbers.threads, error) &&
            option_whole("seed", given.seed, 0, G_MAXINT64, &numbers.seed, error);
 }
 

@@ -3,10 +3,9 @@
 
 #include "base/cores.h"
 #include "base/progress.h"
-#include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/overlays.h"
+#include "cli/perceive/overlays.h"
 #include "logic/facts_text.h"
 #include "workers/perception/diagnostics/export.h"
 #include "workers/perception/diagnostics/names.h"
@@ -62,15 +61,6 @@ static bool print(void *context, char *const *paths, const struct image_size *si
     return true;
 }
 
-static bool choose_format(enum facts_format *format, GError **error)
-{
-    int index = format_name ? words_find(facts_format_names, format_name) : FACTS_JSONL;
-    if (index < 0)
-        return error_unknown(error, "format", format_name, facts_format_names);
-    *format = (enum facts_format)index;
-    return true;
-}
-
 static bool perceive_all(struct perceiver *perceiver, const GPtrArray *files,
                          struct facts_style style, int threads, GError **error)
 {
@@ -100,13 +90,12 @@ static bool perceive_all(struct perceiver *perceiver, const GPtrArray *files,
 
 static bool run(char **operands, GError **error)
 {
-    struct facts_style style = {.doubtful = doubtful};
-    guint64 threads = cores_available();
+    int format = FACTS_JSONL, threads = cores_available();
     enum nn_device device;
     if (mapped && !npy_folder)
         return error_input(error, "--umap needs --npy DIR, where the maps go");
-    if (!choose_format(&style.format, error) ||
-        !option_whole("threads", threads_text, 1, 1024, &threads, error) ||
+    if (!option_choice("format", format_name, facts_format_names, &format, error) ||
+        !option_threads(threads_text, &threads, error) ||
         !nn_device_choose(device_name ? device_name : "cpu", &device, error))
         return false;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
@@ -114,8 +103,9 @@ static bool run(char **operands, GError **error)
         if (!image_find(*path, files, error))
             return false;
     g_autoptr(Perceiver) perceiver =
-        perceiver_open(operands[0], device, (int)MIN(threads, files->len), error);
-    return perceiver && perceive_all(perceiver, files, style, (int)threads, error);
+        perceiver_open(operands[0], device, (int)MIN((guint)threads, files->len), error);
+    struct facts_style style = {.format = format, .doubtful = doubtful};
+    return perceiver && perceive_all(perceiver, files, style, threads, error);
 }
 
 const struct command command_perceive = {

@@ -94,16 +94,15 @@ static bool read_options(struct train_request *request, struct split_request *sp
 {
     const struct group *group = request->group;
     guint64 seed = 0, held_out = 0;
-    guint64 threads = CLAMP(sysconf(_SC_NPROCESSORS_ONLN) / (group ? group->local_size : 1), 1,
-                            cores_available());
+    request->threads = (int)CLAMP(sysconf(_SC_NPROCESSORS_ONLN) / (group ? group->local_size : 1),
+                                  1, cores_available());
     if (!option_whole("seed", seed_text, 0, G_MAXINT64, &seed, error) ||
         !option_whole("held-out", held_out_text, 0, DATASET_MAX_IMAGES, &held_out, error) ||
-        !option_whole("threads", threads_text, 1, 1024, &threads, error) ||
+        !option_threads(threads_text, &request->threads, error) ||
         !option_real("minutes", minutes_text, 0.001, 1e6, &request->minutes, error) ||
         !nn_device_choose(device_name ? device_name : "auto", &request->device, error))
         return false;
     request->seed = seed;
-    request->threads = (int)threads;
     *split = (struct split_request){labels, held_out_text ? (int)held_out : SPLIT_AUTOMATIC, seed};
     return true;
 }

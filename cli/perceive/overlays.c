@@ -1,4 +1,4 @@
-#include "cli/overlays.h"
+#include "cli/perceive/overlays.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The files of `perceive --overlay`: NAME.overlay.png for each image, in one folder. */
-#ifndef CLI_OVERLAYS_H
-#define CLI_OVERLAYS_H
+#ifndef CLI_PERCEIVE_OVERLAYS_H
+#define CLI_PERCEIVE_OVERLAYS_H
 
 #include "workers/perception/diagnostics/insides.h"
 

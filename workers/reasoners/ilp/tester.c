@@ -66,7 +66,8 @@ static bool retry_join(struct tester *tester, const term_id *values)
     return holds;
 }
 
-bool tester_holds(struct tester *tester, uint32_t example)
+/* Whether the candidate may hold of any example of the task. */
+static bool may_hold(struct tester *tester, uint32_t example)
 {
     const struct task *task = tester->language->task;
     const term_id *values = task_example(task, example);
@@ -89,7 +90,7 @@ static inline bool holds_of_bit(struct tester *tester, uint32_t bit)
 {
     uint32_t *verdict = &tester->verdicts[tester->likes[bit]];
     if (*verdict / 2 != tester->stamp)
-        *verdict = tester->stamp * 2 + tester_holds(tester, tester->sample->examples[bit]);
+        *verdict = tester->stamp * 2 + may_hold(tester, tester->sample->examples[bit]);
     return *verdict & 1;
 }
 

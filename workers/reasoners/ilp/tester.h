@@ -35,9 +35,6 @@ void tester_destroy(struct tester *tester);
 void tester_load(struct tester *tester, const struct program *program,
                  const struct literal *inverted, int64_t budget);
 
-/* Whether the candidate may hold of any example of the task. */
-bool tester_holds(struct tester *tester, uint32_t example);
-
 /* Clears the bits of the words from `first` to `end` of `cover` whose examples do not hold. */
 void tester_filter(struct tester *tester, uint64_t *cover, uint32_t first, uint32_t end);
 
