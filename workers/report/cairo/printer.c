@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
+#include "workers/data/codecs/plain_png.h"
 #include "workers/report/draw/print.h"
 
 static void set_colour(cairo_t *cairo, uint32_t colour)
@@ -126,6 +127,27 @@ static cairo_status_t gather(void *out, const unsigned char *bytes, unsigned siz
     return CAIRO_STATUS_SUCCESS;
 }
 
+/* Cairo's own encoder takes longer than all the drawing. */
+static void append_png(GString *out, cairo_surface_t *surface)
+{
+    cairo_surface_flush(surface);
+    struct image_size size = {cairo_image_surface_get_width(surface),
+                              cairo_image_surface_get_height(surface)};
+    g_autofree uint8_t *rgb = g_malloc(image_bytes(size));
+    uint8_t *next = rgb;
+    for (size_t y = 0; y < (size_t)size.height; y++) {
+        const uint32_t *row = (const void *)(cairo_image_surface_get_data(surface) +
+                                             y * cairo_image_surface_get_stride(surface));
+        for (int x = 0; x < size.width; x++) {
+            *next++ = (uint8_t)(row[x] >> 16);
+            *next++ = (uint8_t)(row[x] >> 8);
+            *next++ = (uint8_t)row[x];
+        }
+    }
+    g_autoptr(GByteArray) file = plain_png_encode(size, rgb);
+    gather(out, file->data, file->len);
+}
+
 static bool append(GString *out, const struct drawing *drawing, double dots_per_point,
                    GError **error)
 {
@@ -137,7 +159,7 @@ static bool append(GString *out, const struct drawing *drawing, double dots_per_
                : cairo_pdf_surface_create_for_stream(gather, out, drawing->width, drawing->height);
     cairo_status_t status = print_marks(surface, drawing, raster ? dots_per_point : 1);
     if (raster && status == CAIRO_STATUS_SUCCESS)
-        status = cairo_surface_write_to_png_stream(surface, gather, out);
+        append_png(out, surface);
     cairo_surface_destroy(surface);
     return status == CAIRO_STATUS_SUCCESS ||
            error_failed(error, "cannot draw a figure: %s", cairo_status_to_string(status));
