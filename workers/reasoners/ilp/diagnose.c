@@ -1,6 +1,7 @@
 #include "workers/reasoners/ilp/diagnose.h"
 
 #define WIDTH 512
+#define PROGRAM_WIDTH 32 /* with recursion or invention, wider bounds multiply the work */
 #define MORE_VARIABLES 3
 #define MORE_LITERALS 5
 #define MOST_PAIRS 50
@@ -84,7 +85,9 @@ static bool needs_wider_bounds(const struct inquiry *inquiry)
     wider.bias = &bias;
     bias.max_vars = MIN(bias.max_vars + MORE_VARIABLES, BIAS_MAX_VARS);
     bias.max_body = MIN(bias.max_body + MORE_LITERALS, BIAS_MAX_BODY);
-    struct search_result result = ilp_search(&wider, &inquiry->options);
+    struct search_options options = inquiry->options;
+    options.max_width = bias.recursion || bias.invention ? PROGRAM_WIDTH : WIDTH;
+    struct search_result result = ilp_search(&wider, &options);
     uint32_t variables = inquiry->language->bias->max_vars,
              literals = inquiry->language->bias->max_body;
     for (guint i = 0; i < result.hypothesis->clauses->len; i++) {
