@@ -24,13 +24,14 @@ static float deviations_for(double certainty)
 }
 
 /* How much lead a chain has to spare over its nearest rivals; it suffices if that is positive. */
-static float slack_of(const struct rules *rules, float deviations, const struct chain *chain)
+static float slack_under(const struct rules *rules, float deviations, const float *base,
+                         const struct chain *chain)
 {
     const struct lexicon *lexicon = rules->lexicon;
     int8_t findings[LEXICON_MAX_CONCEPTS];
     float beliefs[LEXICON_MAX_CONCEPTS], scores[LEXICON_MAX_CLASSES], slack = INFINITY;
     chain_findings(chain, lexicon, findings);
-    beliefs_settle(lexicon, rules_prior(rules), findings, beliefs);
+    beliefs_settle(lexicon, base, findings, beliefs);
     if (lexicon->class_count > RIVALS + 1)
         rules_score(rules, beliefs, scores);
     else
@@ -39,16 +40,27 @@ static float slack_of(const struct rules *rules, float deviations, const struct 
     for (int i = 0; i < MIN(RIVALS, lexicon->class_count - 1); i++) {
         int rival = vector_largest(scores, lexicon->class_count);
         scores[rival] = -INFINITY;
-        struct lead lead = rules_lead(rules, beliefs, chain->diagnosis, rival, NULL);
+        struct lead lead = rules_lead(rules, beliefs, chain->diagnosis, rival);
         slack = MIN(slack, lead.mean - deviations * sqrtf(lead.variance) -
                                (lead.mean > 0 ? 0 : MISLEADING));
     }
     return slack;
 }
 
+static float slack_of(const struct rules *rules, float deviations, const struct chain *chain)
+{
+    return slack_under(rules, deviations, rules_prior(rules), chain);
+}
+
+bool budget_suffices_under(const struct rules *rules, struct budget budget, const float *beliefs,
+                           const struct chain *chain)
+{
+    return slack_under(rules, deviations_for(budget.certainty), beliefs, chain) > 0;
+}
+
 bool budget_suffices(const struct rules *rules, struct budget budget, const struct chain *chain)
 {
-    return slack_of(rules, deviations_for(budget.certainty), chain) > 0;
+    return budget_suffices_under(rules, budget, rules_prior(rules), chain);
 }
 
 static void drop_weakest(struct chain *chain, float *weakness, int drops)

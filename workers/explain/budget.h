@@ -18,6 +18,10 @@ struct budget {
 
 bool budget_suffices(const struct rules *rules, struct budget budget, const struct chain *chain);
 
+/* The same when the other concepts are drawn as `beliefs` say. */
+bool budget_suffices_under(const struct rules *rules, struct budget budget, const float *beliefs,
+                           const struct chain *chain);
+
 /* Keeps the shortest selection that suffices, or else the one that comes nearest. A chain that has
  * statements keeps at least one. The budget must have a limit. */
 void budget_trim(const struct rules *rules, struct budget budget, struct chain *chain);

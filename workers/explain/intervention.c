@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "workers/explain/beliefs.h"
-#include "workers/explain/vector.h"
 
 const char *const protocol_names[PROTOCOLS] = {"wrong_cases", "all_cases"};
 
@@ -32,13 +31,10 @@ static int next_question(const struct rules *rules, const float *sighting, const
 {
     const struct lexicon *lexicon = rules->lexicon;
     int8_t known[LEXICON_MAX_CONCEPTS];
-    float beliefs[LEXICON_MAX_CONCEPTS], doubts[LEXICON_MAX_CONCEPTS], scores[LEXICON_MAX_CLASSES];
+    float beliefs[LEXICON_MAX_CONCEPTS], doubts[LEXICON_MAX_CONCEPTS];
     chain_findings(checked, lexicon, known);
     beliefs_settle(lexicon, sighting, known, beliefs);
-    rules_score(rules, beliefs, scores);
-    scores[answer->diagnosis] = -INFINITY;
-    rules_lead(rules, beliefs, answer->diagnosis, vector_largest(scores, lexicon->class_count),
-               doubts);
+    rules_doubts(rules, beliefs, answer->diagnosis, doubts);
     int best = -1;
     float most = -1;
     for (int i = 0; i < answer->count; i++) {

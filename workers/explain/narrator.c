@@ -85,6 +85,9 @@ struct narrator *narrator_learn(const struct lesson *lesson, const struct rules 
         }
         narrator->mixes[checked] = fit_mix(lesson, scores, sightings);
     }
+    /* Then a case that is checked throughout gets the same diagnosis as from its annotations. */
+    if (narrator->mixes[true].image == 0)
+        narrator->mixes[true] = (struct mix){.rules = 1, .lean = rules->lean};
     return narrator;
 }
 
@@ -132,6 +135,31 @@ static int diagnose(const struct narrator *narrator, const struct rules *rules,
     return rules_choose(lexicon, scores, lean);
 }
 
+/* Appends what is believed of the group on which the diagnosis hangs most, of those that the chain
+ * leaves open. Returns false if none matters. */
+static bool state_decisive(const struct rules *rules, const float *beliefs, const int8_t *believed,
+                           struct chain *chain)
+{
+    const struct lexicon *lexicon = rules->lexicon;
+    int8_t said[LEXICON_MAX_CONCEPTS];
+    float settled[LEXICON_MAX_CONCEPTS], doubts[LEXICON_MAX_CONCEPTS], most = 0;
+    chain_findings(chain, lexicon, said);
+    beliefs_settle(lexicon, beliefs, said, settled);
+    rules_doubts(rules, settled, chain->diagnosis, doubts);
+    int best = -1;
+    for (int i = 0; i < lexicon->count; i++) {
+        const struct term *term = &lexicon->terms[i];
+        bool tellable = said[i] == FINDING_UNKNOWN && (believed[i] || term->size == 1);
+        if (tellable && doubts[term->first] > most) {
+            most = doubts[term->first];
+            best = i;
+        }
+    }
+    if (best >= 0)
+        chain_append(chain, best, believed[best]);
+    return best >= 0;
+}
+
 struct chain narrator_tell(const struct narrator *narrator, const struct rules *rules,
                            struct budget budget, const float *sighting, const struct chain *checked)
 {
@@ -146,7 +174,12 @@ struct chain narrator_tell(const struct narrator *narrator, const struct rules *
 
     int most = checked->count + (budget.statements ? budget.statements : STEPS_WORDS);
     while (chain.count < most && (!chain.count || !budget_suffices(rules, budget, &chain)))
-        if (!steps_extend(&narrator->steps[chain.diagnosis], lexicon, beliefs, findings, &chain))
+        if (!steps_extend(&narrator->steps[chain.diagnosis], lexicon, beliefs, findings, &chain) &&
+            !state_decisive(rules, beliefs, findings, &chain))
+            break;
+    while (checked->count && chain.count < most &&
+           !budget_suffices_under(rules, budget, beliefs, &chain))
+        if (!state_decisive(rules, beliefs, findings, &chain))
             break;
     chain_drop_implied(&chain, lexicon);
     chain.diagnosis = diagnose(narrator, rules, sighting, &chain, share, beliefs);

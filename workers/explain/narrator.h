@@ -2,8 +2,12 @@
  *
  * Probes sight the image. The rules' scores on those beliefs, mixed with the image's direct
  * evidence, give a class to argue for. Statements are then made one at a time (steps.h) until they
- * suffice or the budget is spent, and the diagnosis is drawn with them taken as true. What a person
- * has checked replaces the beliefs and opens the chain, which the narrator continues.
+ * suffice or the budget is spent, and the diagnosis is drawn with them taken as true. If the
+ * class's own statements run out, the next is about the concept on which the diagnosis hangs most.
+ *
+ * What a person has checked replaces the beliefs and opens the chain. The narrator continues it
+ * until it also suffices under this image's beliefs, so that a doubt which could overturn the
+ * diagnosis is put before that person and not left unsaid.
  */
 #ifndef WORKERS_EXPLAIN_NARRATOR_H
 #define WORKERS_EXPLAIN_NARRATOR_H

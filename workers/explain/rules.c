@@ -112,8 +112,8 @@ static float group_variance(const float *beliefs, const float *slopes, int size)
     return MAX(square - mean * mean, 0);
 }
 
-struct lead rules_lead(const struct rules *rules, const float *beliefs, int label, int rival,
-                       float *doubts)
+static struct lead measure_lead(const struct rules *rules, const float *beliefs, int label,
+                                int rival, float *doubts)
 {
     const struct lexicon *lexicon = rules->lexicon;
     const float *bias = rules_weights(rules, rules->count);
@@ -130,12 +130,25 @@ struct lead rules_lead(const struct rules *rules, const float *beliefs, int labe
         add_slopes(gate, weight, beliefs, slopes);
     }
     for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size) {
-        float doubt = group_variance(beliefs + first, slopes + first, lexicon->terms[first].size);
-        lead.variance += doubt;
-        if (doubts)
-            doubts[first] = doubt;
+        doubts[first] = group_variance(beliefs + first, slopes + first, lexicon->terms[first].size);
+        lead.variance += doubts[first];
     }
     return lead;
+}
+
+struct lead rules_lead(const struct rules *rules, const float *beliefs, int label, int rival)
+{
+    float doubts[LEXICON_MAX_CONCEPTS];
+    return measure_lead(rules, beliefs, label, rival, doubts);
+}
+
+void rules_doubts(const struct rules *rules, const float *beliefs, int label, float *doubts)
+{
+    float scores[LEXICON_MAX_CLASSES];
+    rules_score(rules, beliefs, scores);
+    scores[label] = -INFINITY;
+    measure_lead(rules, beliefs, label, vector_largest(scores, rules->lexicon->class_count),
+                 doubts);
 }
 
 struct weighted_gate {

@@ -68,9 +68,11 @@ struct lead {
     float mean, variance;
 };
 
-/* `doubts` (may be NULL) receives, at the first concept of each group, its part of the variance. */
-struct lead rules_lead(const struct rules *rules, const float *beliefs, int label, int rival,
-                       float *doubts);
+struct lead rules_lead(const struct rules *rules, const float *beliefs, int label, int rival);
+
+/* Writes, at the first concept of each group, its part of the variance of a class's lead over the
+ * nearest rival: how much the diagnosis hangs on what is uncertain about that group. */
+void rules_doubts(const struct rules *rules, const float *beliefs, int label, float *doubts);
 
 /* The rules of each class, strongest first, for the caller to free. */
 char *rules_text(const struct rules *rules);
