@@ -5,10 +5,10 @@
 #include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/vlm.h"
+#include "cli/tuning/vlm.h"
 #include "proto/process.h"
+#include "workers/explain/cases/casebook.h"
 #include "workers/explain/consult.h"
-#include "workers/explain/record.h"
 #include "workers/explain/vlm/evaluation.h"
 #include "workers/explain/vlm/prompt.h"
 
@@ -57,8 +57,8 @@ static bool check_call(GError **error)
     if (given.id && (given.intervene || given.limit || given.split))
         return error_input(error, "--case goes with none of --intervene, --limit and --split");
     g_autofree char *answers = g_build_filename(given.out, ANSWERS_FILE, NULL);
-    for (const char *const *name = (const char *[]){RECORD_CHAINS, EVALUATION_METRICS, NULL}; *name;
-         name++) {
+    for (const char *const *name = (const char *[]){CASEBOOK_CHAINS, EVALUATION_METRICS, NULL};
+         *name; name++) {
         g_autofree char *path = g_build_filename(given.out, *name, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(answers, G_FILE_TEST_EXISTS))
             return error_input(error, "%s would be replaced; choose another folder", path);
@@ -185,15 +185,15 @@ static bool ask(const char *explanation, GError **error)
     if (json_object_get(fields, "messages") || json_object_get(fields, "stream"))
         return error_input(error, "--set cannot change 'messages' or 'stream'; see --prompt");
     g_autoptr(Server) server = fields ? open_server(error) : NULL;
-    g_autoptr(Record) record = server ? record_read(explanation, error) : NULL;
-    g_autofree char *prompt = record ? read_prompt(record->cases->lexicon, error) : NULL;
+    g_autoptr(Casebook) casebook = server ? casebook_read(explanation, error) : NULL;
+    g_autofree char *prompt = casebook ? read_prompt(casebook->cases->lexicon, error) : NULL;
     g_autofree char *model = !prompt       ? NULL
                              : given.model ? g_strdup(given.model)
                                            : server_only_model(server, error);
     g_autoptr(Answers) answers = model ? answers_open(given.out, error) : NULL;
     if (!answers)
         return false;
-    inquiry.cases = record->cases;
+    inquiry.cases = casebook->cases;
     inquiry.start_server = running_server;
     inquiry.context = server;
     inquiry.source = server_address(server);

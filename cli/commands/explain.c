@@ -65,7 +65,7 @@ static bool read_request(struct explain_request *request, GError **error)
 /* A misspelt label shows here as a class of its own. */
 static void print_cases(const struct outcome *outcome)
 {
-    const struct cases *cases = outcome->record->cases;
+    const struct cases *cases = outcome->casebook->cases;
     const struct lexicon *lexicon = cases->lexicon;
     size_t counts[1 + LEXICON_MAX_CLASSES] = {0};
     for (size_t i = 0; i < cases->count; i++)
@@ -136,7 +136,7 @@ static bool learn(const char *data, int threads, GError **error)
     print_cases(outcome);
     print_scores(outcome);
     g_printerr("The chains are in %s/%s. This is a research tool and no medical device.\n",
-               given.out, RECORD_CHAINS);
+               given.out, CASEBOOK_CHAINS);
     return true;
 }
 

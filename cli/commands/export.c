@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/vlm.h"
+#include "cli/tuning/vlm.h"
 #include "workers/explain/vlm/export.h"
 #include "workers/explain/vlm/prompt.h"
 

@@ -47,12 +47,12 @@ static bool run(char **operands, GError **error)
         !option_whole("cases", cases_text, 2, MAX_CASES, &cases, error) ||
         !option_whole("seed", seed_text, 0, G_MAXUINT32, &seed, error))
         return false;
-    g_autoptr(Record) record = record_read(operands[0], error);
-    if (!record)
+    g_autoptr(Casebook) casebook = casebook_read(operands[0], error);
+    if (!casebook)
         return false;
-    struct study_design design = {choose_target(record->cases->lexicon, error), (int)raters,
+    struct study_design design = {choose_target(casebook->cases->lexicon, error), (int)raters,
                                   (int)cases, seed};
-    if (design.target < 0 || !study_kit_write(&design, record, folder, error))
+    if (design.target < 0 || !study_kit_write(&design, casebook, folder, error))
         return false;
     fprintf(stderr,
             "Give each rater one page from %s/" STUDY_PAGES ", and keep %s/" STUDY_KEY

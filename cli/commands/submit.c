@@ -6,7 +6,7 @@
 #include "base/tree.h"
 #include "cli/campaign.h"
 #include "cli/command.h"
-#include "cli/vlm.h"
+#include "cli/tuning/vlm.h"
 #include "coordinator/batch_script.h"
 #include "coordinator/folder.h"
 #include "proto/contact.h"

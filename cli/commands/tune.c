@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "cli/command.h"
-#include "cli/factory.h"
-#include "cli/vlm.h"
+#include "cli/tuning/factory.h"
+#include "cli/tuning/vlm.h"
 #include "proto/process.h"
 #include "workers/explain/explainer.h"
 #include "workers/explain/vlm/evaluation.h"
@@ -123,13 +123,13 @@ static bool select_and_test(struct tuning *tuning, GError **error)
 }
 
 /* In tokens, of which none is shorter than a byte. A model that rambles costs no more than this. */
-static int longest_answer(const struct record *record)
+static int longest_answer(const struct casebook *casebook)
 {
     size_t longest = 0;
     for (int method = 0; method < CHAIN_METHODS; method++) {
-        for (size_t i = 0; i < record->cases->count; i++) {
-            const struct chain *chain = record_chain(record, i, CHAIN_TEACHING, method);
-            g_autofree char *text = chain ? chain_text(chain, record->cases->lexicon) : NULL;
+        for (size_t i = 0; i < casebook->cases->count; i++) {
+            const struct chain *chain = casebook_chain(casebook, i, CHAIN_TEACHING, method);
+            g_autofree char *text = chain ? chain_text(chain, casebook->cases->lexicon) : NULL;
             longest = MAX(longest, text ? strlen(text) : 0);
         }
     }
@@ -154,17 +154,17 @@ static bool check_cases(const struct cases *cases, GError **error)
 static bool run(char **operands, GError **error)
 {
     g_autofree char *explanation = NULL;
-    g_autoptr(Record) record = export_read_origin(operands[0], &explanation, error);
-    g_autoptr(Explainer) explainer = record ? explainer_read(explanation, error) : NULL;
-    if (!explainer || !check_cases(record->cases, error))
+    g_autoptr(Casebook) casebook = export_read_origin(operands[0], &explanation, error);
+    g_autoptr(Explainer) explainer = casebook ? explainer_read(explanation, error) : NULL;
+    if (!explainer || !check_cases(casebook->cases, error))
         return false;
     g_auto(Factory) factory = {0};
     g_autoptr(Answers) answers = NULL;
     if (!factory_open(&factory, operands[0], error) || !(answers = answers_open(".", error)))
         return false;
     process_catch_stops();
-    g_autoptr(json_t) fields = json_pack("{si}", "max_tokens", longest_answer(record));
-    struct tuning tuning = {&factory, record->cases, explainer->rules, answers, .fields = fields};
+    g_autoptr(json_t) fields = json_pack("{si}", "max_tokens", longest_answer(casebook));
+    struct tuning tuning = {&factory, casebook->cases, explainer->rules, answers, .fields = fields};
     return (factory_train(&factory, error) && select_and_test(&tuning, error)) ||
            vlm_note_stop(error);
 }

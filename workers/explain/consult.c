@@ -5,10 +5,10 @@
 #include "workers/data/readers/cells.h"
 #include "workers/data/readers/listing.h"
 #include "workers/data/words.h"
-#include "workers/explain/beliefs.h"
-#include "workers/explain/meanings.h"
+#include "workers/explain/cases/beliefs.h"
+#include "workers/explain/intake/meanings.h"
+#include "workers/explain/intake/sight.h"
 #include "workers/explain/outcome.h"
-#include "workers/explain/sight.h"
 #include "workers/explain/vector.h"
 #include "workers/nn/tensor_file.h"
 #include "workers/perception/perceiver.h"
@@ -207,11 +207,11 @@ static float *recall_sighting(const struct consultant *consultant, size_t index,
 bool consultant_recall(const struct consultant *consultant, const char *id, GArray *queries,
                        GError **error)
 {
-    struct record_search search = {.id = id};
-    g_autoptr(Record) record = record_find(consultant->folder, &search, error);
-    if (!record)
+    struct casebook_search search = {.id = id};
+    g_autoptr(Casebook) casebook = casebook_find(consultant->folder, &search, error);
+    if (!casebook)
         return false;
-    const struct cases *cases = record->cases;
+    const struct cases *cases = casebook->cases;
     if (cases->lexicon->count != consultant->lexicon->count)
         return error_input(error, "%s: the cases and the explainer are of different experiments",
                            consultant->folder);

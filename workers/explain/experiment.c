@@ -1,8 +1,8 @@
 #include "workers/explain/experiment.h"
 
-#include "workers/explain/induction.h"
+#include "workers/explain/intake/sight.h"
 #include "workers/explain/methods.h"
-#include "workers/explain/sight.h"
+#include "workers/explain/rules/induction.h"
 
 /* Also gives the backbone, if there is one. */
 static json_t *open_eyes(const struct intake *intake, struct backbone **backbone, GError **error)
@@ -54,9 +54,9 @@ struct outcome *experiment_run(const struct intake *intake, GError **error)
     g_autofree float *beliefs = lesson_beliefs(lesson);
     explainer->rules = induce_rules(lesson, beliefs, INDUCE_NERD);
     explainer->budget = (struct budget){options->statements, options->certainty};
-    struct record *record =
-        record_create(g_steal_pointer(&cases), describe(intake, explainer->eyes));
-    struct outcome *outcome = outcome_create(record, g_steal_pointer(&explainer));
+    struct casebook *casebook =
+        casebook_create(g_steal_pointer(&cases), describe(intake, explainer->eyes));
+    struct outcome *outcome = outcome_create(casebook, g_steal_pointer(&explainer));
     methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH, seed,
                         MAX(intake->request->threads, 1));
     if (features)

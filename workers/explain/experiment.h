@@ -2,7 +2,7 @@
 #ifndef WORKERS_EXPLAIN_EXPERIMENT_H
 #define WORKERS_EXPLAIN_EXPERIMENT_H
 
-#include "workers/explain/intake.h"
+#include "workers/explain/intake/intake.h"
 #include "workers/explain/outcome.h"
 
 /* How the experiment will see images, in the form of an explainer's `eyes`, for the caller to

@@ -2,7 +2,7 @@
 #ifndef WORKERS_EXPLAIN_EXPLAINER_H
 #define WORKERS_EXPLAIN_EXPLAINER_H
 
-#include "workers/explain/narrator.h"
+#include "workers/explain/narrator/narrator.h"
 
 enum { EXPLAINER_VERSION = 1 };
 

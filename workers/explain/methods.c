@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/rng.h"
-#include "workers/explain/beliefs.h"
-#include "workers/explain/induction.h"
-#include "workers/explain/joint.h"
+#include "workers/explain/baselines/joint.h"
+#include "workers/explain/baselines/wise.h"
+#include "workers/explain/cases/beliefs.h"
+#include "workers/explain/rules/induction.h"
 #include "workers/explain/vector.h"
-#include "workers/explain/wise.h"
 
 enum { STREAM_REMOVAL = 0x5201 };
 
@@ -24,9 +24,9 @@ static struct chain state_everything(const struct lexicon *lexicon, const int8_t
 /* NeRD-RD: one or two statements fewer, though never none. */
 static void remove_at_random(struct outcome *outcome, enum chain_source source, uint64_t seed)
 {
-    struct chain *shortened = record_column(outcome->record, source, CHAIN_NERD_RD);
-    for (size_t i = 0; i < outcome->record->cases->count; i++) {
-        const struct chain *whole = record_chain(outcome->record, i, source, CHAIN_NERD);
+    struct chain *shortened = casebook_column(outcome->casebook, source, CHAIN_NERD_RD);
+    for (size_t i = 0; i < outcome->casebook->cases->count; i++) {
+        const struct chain *whole = casebook_chain(outcome->casebook, i, source, CHAIN_NERD);
         if (!whole)
             continue;
         struct rng rng = rng_keyed(seed, STREAM_REMOVAL, i);
@@ -76,9 +76,9 @@ static void make_teaching_chains(struct outcome *outcome, const struct lesson *l
     for (size_t row = 0; row < lesson->train; row++) {
         for (enum chain_method method = 0; method < CHAIN_NERD_RD; method++) {
             const struct chain *own =
-                record_chain(outcome->record, lesson->cases[row], source, method);
+                casebook_chain(outcome->casebook, lesson->cases[row], source, method);
             struct chain *chain =
-                record_column(outcome->record, CHAIN_TEACHING, method) + lesson->cases[row];
+                casebook_column(outcome->casebook, CHAIN_TEACHING, method) + lesson->cases[row];
             *chain = method == CHAIN_NERD && own->diagnosis != lesson->labels[row]
                          ? budget_chain(explainer->rules, explainer->budget,
                                         lesson_findings(lesson, row), lesson->labels[row])
@@ -92,16 +92,16 @@ static void make_teaching_chains(struct outcome *outcome, const struct lesson *l
 void methods_on_concepts(struct outcome *outcome, const struct lesson *lesson,
                          enum chain_source source, uint64_t seed, int threads)
 {
-    struct record *record = outcome->record;
-    const struct cases *cases = record->cases;
+    struct casebook *casebook = outcome->casebook;
+    const struct cases *cases = casebook->cases;
     g_autofree float *beliefs = lesson_beliefs(lesson);
     g_autoptr(Rules) linear = induce_rules(lesson, beliefs, INDUCE_LINEAR);
     g_autoptr(Wise) tree = wise_grow(lesson, lesson->findings);
-    tell_cases(outcome->explainer, cases, record_column(record, source, CHAIN_NERD), threads);
+    tell_cases(outcome->explainer, cases, casebook_column(casebook, source, CHAIN_NERD), threads);
     for (size_t i = 0; i < cases->count; i++) {
         const int8_t *findings = cases_findings(cases, i);
-        record_column(record, source, CHAIN_WISE)[i] = wise_chain(tree, findings);
-        record_column(record, source, CHAIN_ALL_CONCEPTS)[i] =
+        casebook_column(casebook, source, CHAIN_WISE)[i] = wise_chain(tree, findings);
+        casebook_column(casebook, source, CHAIN_ALL_CONCEPTS)[i] =
             state_everything(cases->lexicon, findings, rules_diagnose_findings(linear, findings));
     }
     finish_source(outcome, source, source == CHAIN_TRUTH, seed);
@@ -132,7 +132,7 @@ static void *gather(const void *from, size_t stride, size_t size, const uint32_t
 static void score_black_box(const struct view *view)
 {
     const struct lexicon *lexicon = view->lesson->lexicon;
-    size_t count = view->outcome->record->cases->count, width = sighting_width(lexicon);
+    size_t count = view->outcome->casebook->cases->count, width = sighting_width(lexicon);
     g_autofree float *evidence =
         gather(view->sightings + lexicon->count, width * sizeof(float),
                lexicon->class_count * sizeof(float), NULL, view->lesson->count);
@@ -153,7 +153,7 @@ static struct chain state_beliefs(const struct rules *rules, const float *belief
 
 static void score_bottleneck(const struct view *view, const char *method, struct bottleneck model)
 {
-    const struct cases *cases = view->outcome->record->cases;
+    const struct cases *cases = view->outcome->casebook->cases;
     g_autofree struct chain *chains = g_new0(struct chain, cases->count);
     for (size_t i = 0; i < cases->count; i++) {
         float sighting[LEXICON_MAX_CONCEPTS + LEXICON_MAX_CLASSES];
@@ -184,27 +184,27 @@ static void predict_chains(const struct view *view, struct subject nerd, const s
 {
     const struct lesson *lesson = view->lesson;
     const struct lexicon *lexicon = lesson->lexicon;
-    struct record *record = view->outcome->record;
+    struct casebook *casebook = view->outcome->casebook;
     g_autofree int8_t *believed = g_malloc_n(lesson->count, (size_t)lexicon->count);
     for (size_t row = 0; row < lesson->count; row++)
         beliefs_findings(lexicon, view->beliefs + row * lexicon->count,
                          believed + row * lexicon->count);
     g_autoptr(Wise) tree = wise_grow(lesson, believed);
-    for (size_t i = 0; i < record->cases->count; i++) {
+    for (size_t i = 0; i < casebook->cases->count; i++) {
         const float *sighting = view->outcome->sightings + i * sighting_width(lexicon);
         int8_t findings[LEXICON_MAX_CONCEPTS];
         beliefs_findings(lexicon, sighting, findings);
-        record_column(record, CHAIN_PREDICTED, CHAIN_NERD)[i] =
+        casebook_column(casebook, CHAIN_PREDICTED, CHAIN_NERD)[i] =
             subject_answer(nerd, sighting, &(struct chain){0});
-        record_column(record, CHAIN_PREDICTED, CHAIN_WISE)[i] = wise_chain(tree, findings);
-        record_column(record, CHAIN_PREDICTED, CHAIN_ALL_CONCEPTS)[i] =
+        casebook_column(casebook, CHAIN_PREDICTED, CHAIN_WISE)[i] = wise_chain(tree, findings);
+        casebook_column(casebook, CHAIN_PREDICTED, CHAIN_ALL_CONCEPTS)[i] =
             state_beliefs(linear, sighting);
     }
 }
 
 static void sight_cases(struct outcome *outcome, const struct probes *probes, float *features)
 {
-    size_t count = outcome->record->cases->count, width = sighting_width(probes->lexicon);
+    size_t count = outcome->casebook->cases->count, width = sighting_width(probes->lexicon);
     outcome->sightings = vector_create(count, width);
     for (size_t i = 0; i < count; i++) {
         probes_standardise(probes, features + i * probes->width);
@@ -222,8 +222,9 @@ void methods_on_features(struct outcome *outcome, const struct lesson *lesson, f
     struct probes *probes = probes_fit(lesson, taught, width, sightings);
     g_autofree float *beliefs = gather(sightings, sighted * sizeof(float),
                                        lesson->lexicon->count * sizeof(float), NULL, lesson->count);
-    explainer->narrator = narrator_learn(lesson, explainer->rules, probes, sightings,
-                                         outcome->record->chains[CHAIN_TEACHING][CHAIN_NERD], seed);
+    explainer->narrator =
+        narrator_learn(lesson, explainer->rules, probes, sightings,
+                       outcome->casebook->chains[CHAIN_TEACHING][CHAIN_NERD], seed);
     sight_cases(outcome, probes, features);
 
     struct view view = {outcome, lesson, features, taught, sightings, beliefs};

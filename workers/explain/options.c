@@ -1,6 +1,6 @@
 #include "workers/explain/options.h"
 
-#include "workers/explain/budget.h"
+#include "workers/explain/rules/budget.h"
 
 #define FIELD(name, type) #name, type, offsetof(struct explain_options, name)
 

@@ -11,16 +11,16 @@
 #define CURVES_FILE "intervention.csv"
 #define RULES_FILE "rules.txt"
 
-struct outcome *outcome_create(struct record *record, struct explainer *explainer)
+struct outcome *outcome_create(struct casebook *casebook, struct explainer *explainer)
 {
     struct outcome *outcome = g_new0(struct outcome, 1);
-    outcome->record = record;
+    outcome->casebook = casebook;
     outcome->explainer = explainer;
     outcome->lines = json_array();
     outcome->curves =
         g_string_new("method,facts,protocol,limit,cases,questions,edits,accuracy,f1\n");
     for (enum dataset_part split = 0; split < DATASET_PARTS; split++)
-        outcome->labelled[split] = cases_labelled(record->cases, split);
+        outcome->labelled[split] = cases_labelled(casebook->cases, split);
     return outcome;
 }
 
@@ -28,7 +28,7 @@ void outcome_destroy(struct outcome *outcome)
 {
     if (!outcome)
         return;
-    record_destroy(outcome->record);
+    casebook_destroy(outcome->casebook);
     explainer_destroy(outcome->explainer);
     json_decref(outcome->lines);
     g_string_free(outcome->curves, true);
@@ -71,11 +71,11 @@ static void set_scores(json_t *metrics, struct scores scores)
 void outcome_score_chains(struct outcome *outcome, enum chain_source source,
                           enum chain_method method, bool checkable)
 {
-    const struct record *record = outcome->record;
+    const struct casebook *casebook = outcome->casebook;
     for (enum dataset_part split = DATASET_VAL; split <= DATASET_TEST; split++) {
         struct scores scores =
-            scores_of_chains(record->cases, outcome->labelled[split],
-                             record->chains[source][method], outcome->explainer->rules);
+            scores_of_chains(casebook->cases, outcome->labelled[split],
+                             casebook->chains[source][method], outcome->explainer->rules);
         if (!checkable)
             scores.values[SCORE_CONCEPT_ACCURACY] = NAN;
         set_scores(metrics_of(outcome, chain_method_names[method], source, split), scores);
@@ -85,7 +85,7 @@ void outcome_score_chains(struct outcome *outcome, enum chain_source source,
 void outcome_score_baseline(struct outcome *outcome, const char *method, const int *diagnoses,
                             const struct chain *chains)
 {
-    const struct cases *cases = outcome->record->cases;
+    const struct cases *cases = outcome->casebook->cases;
     for (enum dataset_part split = DATASET_VAL; split <= DATASET_TEST; split++) {
         const GArray *which = outcome->labelled[split];
         set_scores(metrics_of(outcome, method, CHAIN_PREDICTED, split),
@@ -111,7 +111,7 @@ void outcome_intervene(struct outcome *outcome, const char *method, struct subje
 {
     const GArray *test = outcome->labelled[DATASET_TEST];
     GArray *curves[PROTOCOLS];
-    intervention_curves(subject, outcome->record->cases, test, outcome->sightings, curves);
+    intervention_curves(subject, outcome->casebook->cases, test, outcome->sightings, curves);
     const GArray *paper = curves[PROTOCOL_WRONG_CASES];
     struct curve_point before = g_array_index(paper, struct curve_point, 0);
     struct curve_point after = g_array_index(paper, struct curve_point, paper->len - 1);
@@ -136,8 +136,8 @@ static bool folder_has(const char *folder, const char *name)
 
 bool outcome_check_folder(const char *folder, GError **error)
 {
-    static const char *const names[] = {RECORD_CHAINS,       RECORD_SUMMARY, METRICS_FILE,
-                                        CURVES_FILE,         RULES_FILE,     OUTCOME_SIGHTINGS,
+    static const char *const names[] = {CASEBOOK_CHAINS,     CASEBOOK_SUMMARY, METRICS_FILE,
+                                        CURVES_FILE,         RULES_FILE,       OUTCOME_SIGHTINGS,
                                         EXPLAINER_PERCEPTION};
     if (g_file_test(folder, G_FILE_TEST_EXISTS) && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         return error_input(error, "%s: is not a folder", folder);
@@ -172,7 +172,7 @@ static char *metrics_text(const json_t *lines)
 
 static bool write_sightings(const struct outcome *outcome, const char *folder, GError **error)
 {
-    const struct cases *cases = outcome->record->cases;
+    const struct cases *cases = outcome->casebook->cases;
     g_autofree char *path = g_build_filename(folder, OUTCOME_SIGHTINGS, NULL);
     if (!outcome->sightings) {
         unlink(path); /* an earlier outcome's */
@@ -204,5 +204,5 @@ bool outcome_write(const struct outcome *outcome, const char *folder, const char
            write_text(folder, RULES_FILE, rules, error) &&
            write_text(folder, METRICS_FILE, metrics, error) &&
            write_text(folder, CURVES_FILE, outcome->curves->str, error) &&
-           record_write(outcome->record, folder, error);
+           casebook_write(outcome->casebook, folder, error);
 }

@@ -2,15 +2,15 @@
 #ifndef WORKERS_EXPLAIN_OUTCOME_H
 #define WORKERS_EXPLAIN_OUTCOME_H
 
+#include "workers/explain/cases/casebook.h"
 #include "workers/explain/explainer.h"
-#include "workers/explain/intervention.h"
-#include "workers/explain/record.h"
+#include "workers/explain/scores/intervention.h"
 
 #define OUTCOME_SIGHTINGS "sightings.safetensors"
 
 /* It owns all its parts. */
 struct outcome {
-    struct record *record;
+    struct casebook *casebook;
     struct explainer *explainer;
     json_t *lines;    /* objects of `method`, `facts`, `split` and `metrics` */
     GString *curves;  /* rows of intervention.csv */
@@ -19,7 +19,7 @@ struct outcome {
 };
 
 /* Takes its arguments. */
-struct outcome *outcome_create(struct record *record, struct explainer *explainer);
+struct outcome *outcome_create(struct casebook *casebook, struct explainer *explainer);
 void outcome_destroy(struct outcome *outcome); /* accepts NULL */
 
 typedef struct outcome Outcome;

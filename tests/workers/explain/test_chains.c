@@ -4,11 +4,11 @@
 #include "base/rng.h"
 #include "tests/support/check.h"
 #include "workers/data/words.h"
-#include "workers/explain/beliefs.h"
-#include "workers/explain/budget.h"
-#include "workers/explain/distil.h"
-#include "workers/explain/ridge.h"
-#include "workers/explain/scores.h"
+#include "workers/explain/cases/beliefs.h"
+#include "workers/explain/narrator/ridge.h"
+#include "workers/explain/rules/budget.h"
+#include "workers/explain/rules/distil.h"
+#include "workers/explain/scores/scores.h"
 #include "workers/explain/vector.h"
 
 enum { TRIALS = 300, MOST = 32 };

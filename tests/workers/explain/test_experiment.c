@@ -53,14 +53,14 @@ static void assert_same_chain(const struct chain *a, const struct chain *b,
     assert_int_equal(g_strcmp0(first, second), 0);
 }
 
-static void assert_same_chains(const struct record *a, const struct record *b)
+static void assert_same_chains(const struct casebook *a, const struct casebook *b)
 {
     assert_int_equal(a->cases->count, b->cases->count);
     for (size_t i = 0; i < a->cases->count; i++)
         for (enum chain_source source = 0; source < CHAIN_SOURCES; source++)
             for (enum chain_method method = 0; method < CHAIN_METHODS; method++)
-                assert_same_chain(record_chain(a, i, source, method),
-                                  record_chain(b, i, source, method), a->cases->lexicon);
+                assert_same_chain(casebook_chain(a, i, source, method),
+                                  casebook_chain(b, i, source, method), a->cases->lexicon);
 }
 
 /* The label is a xor b, or with three classes also depends on the site. A few cells are empty. With
@@ -106,7 +106,7 @@ static void test_labels_change_no_chain_and_no_prediction(void **state)
         g_autoptr(Outcome) honest = run(write_table(state, seed, classes, 0), "corrupt=0.2", NULL);
         g_autoptr(Outcome) scrambled =
             run(write_table(state, seed, classes, seed), "corrupt=0.2", NULL);
-        assert_same_chains(honest->record, scrambled->record);
+        assert_same_chains(honest->casebook, scrambled->casebook);
         assert_true(measured(scrambled, "nerd", "truth", "accuracy") < 0.8);
         size_t index;
         json_t *line;
@@ -122,8 +122,8 @@ static void correcting_every_case_ends_at_the_true_concepts(void **state)
     const struct explainer *explainer = outcome->explainer;
     GArray *curves[PROTOCOLS];
     intervention_curves((struct subject){explainer->rules, explainer->narrator, explainer->budget},
-                        outcome->record->cases, outcome->labelled[DATASET_TEST], outcome->sightings,
-                        curves);
+                        outcome->casebook->cases, outcome->labelled[DATASET_TEST],
+                        outcome->sightings, curves);
     double before = measured(outcome, "nerd", "predicted", "accuracy");
     struct curve_point last[PROTOCOLS];
     for (enum protocol protocol = 0; protocol < PROTOCOLS; protocol++) {
@@ -142,7 +142,7 @@ static void correcting_every_case_ends_at_the_true_concepts(void **state)
 
 /* Each query is answered as the experiment answered the case of the same number. */
 static void assert_answers_as_recorded(struct consultant *consultant, const char *path,
-                                       const struct record *record, enum chain_source source)
+                                       const struct casebook *casebook, enum chain_source source)
 {
     g_autoptr(GArray) queries = consultant_queries();
     assert_true(consultant_read(consultant, path, queries, NULL));
@@ -150,8 +150,8 @@ static void assert_answers_as_recorded(struct consultant *consultant, const char
     for (unsigned i = 0; i < queries->len; i++) {
         g_auto(Chain) chain = consultant_answer(
             consultant, &g_array_index(queries, struct query, i), &(struct chain){0});
-        assert_same_chain(&chain, record_chain(record, i, source, CHAIN_NERD),
-                          record->cases->lexicon);
+        assert_same_chain(&chain, casebook_chain(casebook, i, source, CHAIN_NERD),
+                          casebook->cases->lexicon);
     }
 }
 
@@ -160,12 +160,12 @@ static void the_folder_reads_back_and_answers_for_new_rows(void **state)
     const char *table = write_table(state, 6, 3, 0), *folder = scratch_folder_path(state, "out");
     g_autoptr(Outcome) outcome = run(table, "corrupt=0.1", NULL);
     assert_true(outcome_write(outcome, folder, "", NULL));
-    g_autoptr(Record) record = record_read(folder, NULL);
-    assert_same_chains(outcome->record, record);
-    assert_memory_equal(record->cases->findings, outcome->record->cases->findings,
-                        record->cases->count * record->cases->lexicon->count);
+    g_autoptr(Casebook) casebook = casebook_read(folder, NULL);
+    assert_same_chains(outcome->casebook, casebook);
+    assert_memory_equal(casebook->cases->findings, outcome->casebook->cases->findings,
+                        casebook->cases->count * casebook->cases->lexicon->count);
     g_autoptr(Consultant) consultant = consultant_open(folder, 1, NULL);
-    assert_answers_as_recorded(consultant, table, record, CHAIN_TRUTH);
+    assert_answers_as_recorded(consultant, table, casebook, CHAIN_TRUTH);
 }
 
 /* Changes each digit in the file in turn. */
@@ -187,7 +187,7 @@ static void a_damaged_explainer_is_refused_or_harmless(void **state)
         bytes[i] = kept;
         g_autoptr(Explainer) explainer = explainer_read(folder, NULL);
         g_auto(Chain) chain = explainer
-                                  ? explainer_tell(explainer, outcome->record->cases->findings)
+                                  ? explainer_tell(explainer, outcome->casebook->cases->findings)
                                   : (struct chain){0};
         assert_in_range(chain.diagnosis, 0, 1);
         refused += !explainer;
@@ -254,7 +254,7 @@ static void images_lead_to_chains_that_can_be_corrected(void **state)
     g_autofree char *pairs = g_strconcat("vision=", backbone, NULL);
     g_autoptr(Outcome) outcome =
         run(write_derm7pt(state), pairs, scratch_folder_path(state, "cache"));
-    const struct cases *cases = outcome->record->cases;
+    const struct cases *cases = outcome->casebook->cases;
     assert_int_equal(cases->lexicon->count, 28);
     assert_true(measured(outcome, "nerd", "predicted", "concept_accuracy") > 0.95);
     for (const char *const *method =
@@ -265,7 +265,7 @@ static void images_lead_to_chains_that_can_be_corrected(void **state)
 
     assert_true(outcome_write(outcome, folder, "", NULL));
     g_autoptr(Consultant) consultant = consultant_open(folder, 1, NULL);
-    assert_answers_as_recorded(consultant, cases->entries[0].image, outcome->record,
+    assert_answers_as_recorded(consultant, cases->entries[0].image, outcome->casebook,
                                CHAIN_PREDICTED);
     size_t melanoma = 0;
     while (cases->entries[melanoma].label != 1)
@@ -299,7 +299,7 @@ static void a_patient_stays_in_one_part(void **state)
         g_string_append_printf(text, "p%d,%d,%s\n", row / 3, row % 2, row / 3 % 4 ? "well" : "ill");
     g_autoptr(Outcome) outcome =
         run(scratch_folder_write(state, "t.csv", text->str, text->len), "", NULL);
-    const struct cases *cases = outcome->record->cases;
+    const struct cases *cases = outcome->casebook->cases;
     for (size_t i = 0; i < cases->count; i++)
         assert_int_equal(cases->entries[i].split, cases->entries[i - i % 3].split);
     assert_int_equal(outcome->labelled[DATASET_VAL]->len, 12);
@@ -323,8 +323,8 @@ static void real_skincon_loses_nothing_to_a_linear_model(G_GNUC_UNUSED void **st
 {
     g_autofree char *data = real_data_or_skip("f17k-skincon");
     g_autoptr(Outcome) outcome = run(data, "vision=none", NULL);
-    assert_int_equal(outcome->record->cases->count, 3230);
-    assert_int_equal(outcome->record->cases->lexicon->count, 32);
+    assert_int_equal(outcome->casebook->cases->count, 3230);
+    assert_int_equal(outcome->casebook->cases->lexicon->count, 32);
     assert_true(measured(outcome, "nerd", "truth", "f1") >=
                 measured(outcome, "all_concepts", "truth", "f1"));
     assert_true(measured(outcome, "nerd", "truth", "concepts") <= 5);

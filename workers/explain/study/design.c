@@ -3,13 +3,13 @@
 
 #include "base/rng.h"
 
-static bool has_every_chain(const struct record *record, size_t index)
+static bool has_every_chain(const struct casebook *casebook, size_t index)
 {
     for (int method = 0; method < CHAIN_METHODS; method++)
-        if (record->chains[CHAIN_TEACHING][method] &&
-            !record_chain(record, index, CHAIN_TEACHING, method))
+        if (casebook->chains[CHAIN_TEACHING][method] &&
+            !casebook_chain(casebook, index, CHAIN_TEACHING, method))
             return false;
-    return record_chain(record, index, CHAIN_TEACHING, CHAIN_NERD);
+    return casebook_chain(casebook, index, CHAIN_TEACHING, CHAIN_NERD);
 }
 
 static int by_length(const void *first, const void *second, void *chains)
@@ -19,23 +19,24 @@ static int by_length(const void *first, const void *second, void *chains)
 }
 
 /* The cases on one side of the question, from the shortest chain up, with ties in random order. */
-static GArray *candidates(const struct record *record, int target, bool of_target, struct rng *rng)
+static GArray *candidates(const struct casebook *casebook, int target, bool of_target,
+                          struct rng *rng)
 {
-    g_autoptr(GArray) training = cases_labelled(record->cases, DATASET_TRAIN);
+    g_autoptr(GArray) training = cases_labelled(casebook->cases, DATASET_TRAIN);
     GArray *side = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < training->len; i++) {
         uint32_t index = g_array_index(training, uint32_t, i);
-        if ((record->cases->entries[index].label == target) == of_target &&
-            has_every_chain(record, index))
+        if ((casebook->cases->entries[index].label == target) == of_target &&
+            has_every_chain(casebook, index))
             g_array_append_val(side, index);
     }
     rng_shuffle(rng, (uint32_t *)side->data, side->len);
-    g_array_sort_with_data(side, by_length, record->chains[CHAIN_TEACHING][CHAIN_NERD]);
+    g_array_sort_with_data(side, by_length, casebook->chains[CHAIN_TEACHING][CHAIN_NERD]);
     return side;
 }
 
 /* Draws one case from each of `count` equal stretches of the list. */
-static void draw_side(const struct record *record, const GArray *side, size_t count,
+static void draw_side(const struct casebook *casebook, const GArray *side, size_t count,
                       struct rng *rng, GArray *items)
 {
     for (size_t i = 0; i < count; i++) {
@@ -43,7 +44,7 @@ static void draw_side(const struct record *record, const GArray *side, size_t co
         uint32_t index =
             g_array_index(side, uint32_t, first + rng_below(rng, (uint32_t)(end - first)));
         for (int method = 0; method < CHAIN_METHODS; method++)
-            if (record->chains[CHAIN_TEACHING][method])
+            if (casebook->chains[CHAIN_TEACHING][method])
                 g_array_append_val(items, ((struct study_item){index, method}));
     }
 }
@@ -72,24 +73,24 @@ static GArray *shuffled(const GArray *items, struct rng *rng)
     return result;
 }
 
-GArray *study_design_draw(const struct study_design *design, const struct record *record, int rater,
-                          GError **error)
+GArray *study_design_draw(const struct study_design *design, const struct casebook *casebook,
+                          int rater, GError **error)
 {
     g_assert(design->cases >= 2);
     struct rng rng = rng_keyed(design->seed, (uint64_t)rater, 0);
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(struct study_item));
     for (int of_target = 0; of_target < 2; of_target++) {
-        g_autoptr(GArray) side = candidates(record, design->target, of_target, &rng);
+        g_autoptr(GArray) side = candidates(casebook, design->target, of_target, &rng);
         size_t count = (size_t)(design->cases + (of_target + rater) % 2) / 2;
         if (side->len < count) {
             error_input(error,
                         "%d cases a rater need %zu training cases that are %s'%s', but there are "
                         "%u; lower --cases",
                         design->cases, count, of_target ? "" : "not ",
-                        record->cases->lexicon->classes[design->target], side->len);
+                        casebook->cases->lexicon->classes[design->target], side->len);
             return NULL;
         }
-        draw_side(record, side, count, &rng, items);
+        draw_side(casebook, side, count, &rng, items);
     }
     return shuffled(items, &rng);
 }

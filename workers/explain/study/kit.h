@@ -9,7 +9,7 @@
 #define STUDY_PAGES "pages"
 
 /* Refuses a folder that has a key already, since ratings are worthless without theirs. */
-bool study_kit_write(const struct study_design *design, const struct record *record,
+bool study_kit_write(const struct study_design *design, const struct casebook *casebook,
                      const char *folder, GError **error);
 
 #endif

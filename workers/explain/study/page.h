@@ -2,7 +2,7 @@
 #ifndef WORKERS_EXPLAIN_STUDY_PAGE_H
 #define WORKERS_EXPLAIN_STUDY_PAGE_H
 
-#include "workers/explain/chain.h"
+#include "workers/explain/cases/chain.h"
 
 /* A page is made from this alone, so it cannot tell a method or a case. A chain's diagnosis and the
  * order of its statements, which differs between methods, are not shown. */

@@ -5,7 +5,7 @@
 #ifndef WORKERS_EXPLAIN_STUDY_TALLY_H
 #define WORKERS_EXPLAIN_STUDY_TALLY_H
 
-#include "workers/explain/record.h"
+#include "workers/explain/cases/casebook.h"
 
 /* A figure that needs more ratings or raters than there are is NaN. */
 struct method_tally {

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "workers/explain/intervention.h"
-#include "workers/explain/record.h"
+#include "workers/explain/cases/casebook.h"
+#include "workers/explain/scores/intervention.h"
 #include "workers/explain/vlm/reply.h"
 
 /* `questions` and `answers` run in parallel. The other arrays have an entry for every case. */
@@ -198,7 +198,7 @@ static bool write_chains(const struct round *first, const struct round *second, 
         g_autofree char *written = json_dumps(line, JSON_COMPACT);
         g_string_append_printf(text, "%s\n", written);
     }
-    return write_file(folder, RECORD_CHAINS, text, error);
+    return write_file(folder, CASEBOOK_CHAINS, text, error);
 }
 
 static bool write_metrics(const struct evaluation *evaluation, json_t *metrics, GError **error)
@@ -259,10 +259,11 @@ bool evaluation_check_whole(const json_t *metrics, const char *folder, GError **
     double count = json_real_value(json_object_get(metrics, "unanswered")) +
                    json_real_value(json_object_get(metrics, "all_corrected.unanswered"));
     return count == 0 ||
-           error_failed(error,
-                        "%.0f of the questions got no answer, and count as wrong; %s/" RECORD_CHAINS
-                        " says why, and the same command asks only those again",
-                        count, folder);
+           error_failed(
+               error,
+               "%.0f of the questions got no answer, and count as wrong; %s/" CASEBOOK_CHAINS
+               " says why, and the same command asks only those again",
+               count, folder);
 }
 
 void evaluation_print(const json_t *metrics)

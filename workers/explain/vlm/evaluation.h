@@ -3,7 +3,7 @@
 #ifndef WORKERS_EXPLAIN_VLM_EVALUATION_H
 #define WORKERS_EXPLAIN_VLM_EVALUATION_H
 
-#include "workers/explain/rules.h"
+#include "workers/explain/rules/rules.h"
 #include "workers/explain/vlm/inquiry.h"
 
 #define EVALUATION_METRICS "metrics.csv"

@@ -33,7 +33,7 @@ static const char description[] =
 struct export
 {
     const struct export_request *request;
-    const struct record *record;
+    const struct casebook *casebook;
     const GArray *training;
 };
 
@@ -55,8 +55,8 @@ static bool write_picture(void *context, size_t item, GError **error)
 {
     const struct export *export = context;
     uint32_t index = g_array_index(export->training, uint32_t, item);
-    g_autoptr(GByteArray) picture =
-        prompt_picture(export->record->cases->entries[index].image, export->request->pixels, error);
+    g_autoptr(GByteArray) picture = prompt_picture(export->casebook->cases->entries[index].image,
+                                                   export->request->pixels, error);
     g_autofree char *path = g_strdup_printf("%s/" PICTURE, export->request->folder, item);
     return picture && file_write(path, picture->data, picture->len, error);
 }
@@ -78,7 +78,7 @@ static bool check_words(const char *prompt, GError **error)
 /* Stores the bytes of the longest example in *longest. */
 static json_t *make_examples(const struct export *export, size_t *longest, GError **error)
 {
-    const struct cases *cases = export->record->cases;
+    const struct cases *cases = export->casebook->cases;
     g_autofree char *prompt = prompt_text(cases->lexicon);
     if (!check_words(prompt, error))
         return NULL;
@@ -87,7 +87,7 @@ static json_t *make_examples(const struct export *export, size_t *longest, GErro
     for (size_t item = 0; item < export->training->len; item++) {
         uint32_t index = g_array_index(export->training, uint32_t, item);
         const struct chain *chain =
-            record_chain(export->record, index, CHAIN_TEACHING, export->request->method);
+            casebook_chain(export->casebook, index, CHAIN_TEACHING, export->request->method);
         if (!chain)
             error_input(error, "%s: training case %s has no chain by the method %s",
                         export->request->explanation, cases->entries[index].id,
@@ -141,7 +141,7 @@ static struct hash training_hash(const struct cases *cases)
 static bool write_origin(const struct export *export, GError **error)
 {
     g_autofree char *explanation = g_canonicalize_filename(export->request->explanation, NULL);
-    struct hash hash = training_hash(export->record->cases);
+    struct hash hash = training_hash(export->casebook->cases);
     g_autoptr(json_t) origin =
         json_pack("{ss ss ss}", "explanation", explanation, "method",
                   chain_method_names[export->request->method], "training", hash.text);
@@ -154,13 +154,13 @@ bool export_write(const struct export_request *request, size_t *count, GError **
     g_autofree char *path = g_build_filename(folder, EXPORT_CONFIGURATION, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return error_input(error, "%s exists already; choose another folder with --out", path);
-    g_autoptr(Record) record = record_read(request->explanation, error);
-    if (!record)
+    g_autoptr(Casebook) casebook = casebook_read(request->explanation, error);
+    if (!casebook)
         return false;
-    g_autoptr(GArray) training = cases_labelled(record->cases, DATASET_TRAIN);
+    g_autoptr(GArray) training = cases_labelled(casebook->cases, DATASET_TRAIN);
     if ((*count = training->len) == 0)
         return error_input(error, "%s: no training case has a label", request->explanation);
-    struct export export = {request, record, training};
+    struct export export = {request, casebook, training};
     size_t longest = 0;
     g_autoptr(json_t) examples = make_examples(&export, &longest, error);
     g_autofree char *settings = configuration(request, longest);
@@ -174,7 +174,7 @@ bool export_write(const struct export_request *request, size_t *count, GError **
            write_text(folder, EXPORT_CONFIGURATION, settings, error);
 }
 
-struct record *export_read_origin(const char *folder, char **explanation, GError **error)
+struct casebook *export_read_origin(const char *folder, char **explanation, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, EXPORT_ORIGIN, NULL);
     g_autofree char *text = file_read(path, MAX_ORIGIN_BYTES, NULL, NULL);
@@ -185,12 +185,12 @@ struct record *export_read_origin(const char *folder, char **explanation, GError
                     path);
         return NULL;
     }
-    g_autoptr(Record) record = record_read(*explanation = g_strdup(source), error);
-    if (!record)
+    g_autoptr(Casebook) casebook = casebook_read(*explanation = g_strdup(source), error);
+    if (!casebook)
         return NULL;
-    struct hash hash = training_hash(record->cases);
+    struct hash hash = training_hash(casebook->cases);
     if (strcmp(hash.text, training) == 0)
-        return g_steal_pointer(&record);
+        return g_steal_pointer(&casebook);
     error_input(error,
                 "%s has other training cases or concepts than when it was exported to %s; "
                 "export it again",

@@ -3,7 +3,7 @@
 #ifndef WORKERS_EXPLAIN_VLM_EXPORT_H
 #define WORKERS_EXPLAIN_VLM_EXPORT_H
 
-#include "workers/explain/record.h"
+#include "workers/explain/cases/casebook.h"
 
 #define EXPORT_CONFIGURATION "lora.yaml"
 #define EXPORT_EXAMPLES "train.json"
@@ -24,6 +24,6 @@ bool export_write(const struct export_request *request, size_t *count, GError **
 /* Reads the explanation that a tuning folder came from, and gives its path for the caller to free.
  * Fails if it has changed since, as its test
  * cases might then be among those trained on. */
-struct record *export_read_origin(const char *folder, char **explanation, GError **error);
+struct casebook *export_read_origin(const char *folder, char **explanation, GError **error);
 
 #endif

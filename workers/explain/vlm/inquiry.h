@@ -3,8 +3,8 @@
 #ifndef WORKERS_EXPLAIN_VLM_INQUIRY_H
 #define WORKERS_EXPLAIN_VLM_INQUIRY_H
 
-#include "workers/explain/cases.h"
-#include "workers/explain/chain.h"
+#include "workers/explain/cases/cases.h"
+#include "workers/explain/cases/chain.h"
 #include "workers/explain/vlm/answers.h"
 
 struct inquiry {

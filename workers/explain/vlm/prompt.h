@@ -2,7 +2,7 @@
 #ifndef WORKERS_EXPLAIN_VLM_PROMPT_H
 #define WORKERS_EXPLAIN_VLM_PROMPT_H
 
-#include "workers/explain/cases.h"
+#include "workers/explain/cases/cases.h"
 
 enum { PROMPT_PIXELS = 512 * 512, PROMPT_MIN_PIXELS = 32 * 32, PROMPT_MAX_PIXELS = 4096 * 4096 };
 

@@ -2,7 +2,7 @@
 #ifndef WORKERS_EXPLAIN_VLM_REPLY_H
 #define WORKERS_EXPLAIN_VLM_REPLY_H
 
-#include "workers/explain/chain.h"
+#include "workers/explain/cases/chain.h"
 
 struct reply_reader;
 

@@ -66,7 +66,7 @@ json_t *explaining_run(struct errand *errand, GError **error)
     g_autoptr(Outcome) outcome = experiment_run(intake, error);
     if (!outcome || !outcome_write(outcome, errand->work, request.options.perception, error))
         return NULL;
-    errand_log(errand, "explained %zu cases by %d rules", outcome->record->cases->count,
+    errand_log(errand, "explained %zu cases by %d rules", outcome->casebook->cases->count,
                outcome->explainer->rules->count);
     return json_pack("{ss so}", "folder", "explanations", "lines", test_lines(outcome));
 }

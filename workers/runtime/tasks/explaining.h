@@ -2,7 +2,7 @@
 #ifndef WORKERS_RUNTIME_TASKS_EXPLAINING_H
 #define WORKERS_RUNTIME_TASKS_EXPLAINING_H
 
-#include "workers/explain/intake.h"
+#include "workers/explain/intake/intake.h"
 #include "workers/runtime/errand.h"
 
 /* Opens the data that `inputs` names by its `study` and `explain` settings. Fills those parts of

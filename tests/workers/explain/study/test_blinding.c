@@ -10,41 +10,42 @@
 enum { CASES = 96, TERMS = 8 };
 
 /* One case in six is a test case, one in four is of class 1, and lengths run from 1 to TERMS. */
-static struct record *make_record(void)
+static struct casebook *make_record(void)
 {
     g_autoptr(Lexicon) lexicon = lexicon_create((const char *[]){"well", "ill", NULL}, 1);
     for (char name[] = "a"; *name < 'a' + TERMS; ++*name)
         lexicon_add(lexicon, name, name, NULL, "");
-    struct record *record = record_create(cases_create(lexicon), json_object());
+    struct casebook *casebook = casebook_create(cases_create(lexicon), json_object());
     for (int i = 0; i < CASES; i++)
-        cases_add(record->cases, "case", NULL, i % 6 ? DATASET_TRAIN : DATASET_TEST, i % 4 == 1);
+        cases_add(casebook->cases, "case", NULL, i % 6 ? DATASET_TRAIN : DATASET_TEST, i % 4 == 1);
     for (int method = 0; method < CHAIN_METHODS; method++) {
-        struct chain *chains = record_column(record, CHAIN_TEACHING, method);
+        struct chain *chains = casebook_column(casebook, CHAIN_TEACHING, method);
         for (int i = 0; i < CASES; i++) {
-            chains[i].diagnosis = record->cases->entries[i].label;
+            chains[i].diagnosis = casebook->cases->entries[i].label;
             for (int term = 0; term <= i * TERMS / CASES; term++)
                 chain_append(&chains[i], term, term % 2);
         }
     }
-    return record;
+    return casebook;
 }
 
 static void a_sample_is_balanced_spread_and_shuffled(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(Record) record = make_record();
+    g_autoptr(Casebook) casebook = make_record();
     int first_methods[CHAIN_METHODS] = {0};
     for (uint64_t seed = 0; seed < 200; seed++) {
         struct study_design design = {1, 1, 2 + 2 * (int)(seed % 5), seed};
-        g_autoptr(GArray) drawn = study_design_draw(&design, record, 1, NULL);
+        g_autoptr(GArray) drawn = study_design_draw(&design, casebook, 1, NULL);
         const struct study_item *items = (const struct study_item *)drawn->data;
         int methods[CASES] = {0}, ill = 0, shortest = TERMS, longest = 0;
         for (guint i = 0; i < drawn->len; i++) {
-            const struct case_entry *entry = &record->cases->entries[items[i].index];
+            const struct case_entry *entry = &casebook->cases->entries[items[i].index];
             assert_int_equal(entry->split, DATASET_TRAIN);
             assert_true(i == 0 || items[i].index != items[i - 1].index);
             methods[items[i].index] += 1 << items[i].method;
             ill += entry->label;
-            int length = record_chain(record, items[i].index, CHAIN_TEACHING, CHAIN_NERD)->count;
+            int length =
+                casebook_chain(casebook, items[i].index, CHAIN_TEACHING, CHAIN_NERD)->count;
             shortest = MIN(shortest, length);
             longest = MAX(longest, length);
         }
@@ -58,13 +59,13 @@ static void a_sample_is_balanced_spread_and_shuffled(void **state G_GNUC_UNUSED)
     for (int method = 0; method < CHAIN_METHODS; method++)
         assert_in_range(first_methods[method], 30, 70);
     GError *error = NULL;
-    assert_null(study_design_draw(&(struct study_design){1, 1, 60, 0}, record, 1, &error));
+    assert_null(study_design_draw(&(struct study_design){1, 1, 60, 0}, casebook, 1, &error));
     assert_error_says(&error, "need 30 training cases that are 'ill', but there are 24");
 }
 
 static void a_page_shows_neither_diagnosis_nor_order(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(Record) record = make_record();
+    g_autoptr(Casebook) casebook = make_record();
     const struct chain chains[] = {
         {(struct statement[]){{0, true}, {3, true}, {5, false}}, 3, 0},
         {(struct statement[]){{5, false}, {3, true}, {0, true}}, 3, 1},
@@ -72,7 +73,7 @@ static void a_page_shows_neither_diagnosis_nor_order(void **state G_GNUC_UNUSED)
     };
     g_auto(GStrv) pages = g_new0(char *, 4);
     for (int i = 0; i < 3; i++)
-        pages[i] = study_page_html(&(struct study_page){"name", record->cases->lexicon, 1,
+        pages[i] = study_page_html(&(struct study_page){"name", casebook->cases->lexicon, 1,
                                                         (const struct chain *[]){&chains[i]}, 1});
     assert_string_equal(pages[0], pages[1]);
     assert_string_not_equal(pages[1], pages[2]);
