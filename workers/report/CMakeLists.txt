@@ -1,4 +1,4 @@
-groundwork_library(report FOLDERS draw page results sections USES gw_data gw_proto)
+groundwork_library(report FOLDERS draw page results sections USES gw_data)
 groundwork_embed(gw_report page/page.css page/page.js results/papers.json)
 
 # PDF and PNG files are written by a module, since cairo and its fonts are slow to load.

@@ -1,66 +1,66 @@
-/* Lines are parsed with yajl, which is several times as fast as Jansson: a journal has up to
+/* Lines are read through a view, which is several times as fast as Jansson: a journal has up to
  * hundreds of megabytes, of which a page needs little beyond the metrics. */
 #include "workers/report/results/run.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <yajl/yajl_tree.h>
 
-typedef struct yajl_val_s Parsed;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parsed, yajl_tree_free)
+#include "base/json_view.h"
 
-static yajl_val member(yajl_val object, const char *key, yajl_type type)
+/* NULL if `text` is not JSON. It lasts until the run's next line is parsed. */
+static const struct json_node *parse(struct run *run, const char *text)
 {
-    return object ? yajl_tree_get(object, (const char *[]){key, NULL}, type) : NULL;
+    return json_view_parse(run->view, text, strlen(text), NULL);
 }
 
-static double number_in(yajl_val object, const char *key)
+/* NaN for anything but a finite number. */
+static double number_of(const struct json_node *node)
 {
-    yajl_val number = member(object, key, yajl_t_number);
-    return number && YAJL_IS_DOUBLE(number) ? YAJL_GET_DOUBLE(number) : 0;
+    double number = node_is(node, NODE_NUMBER) ? g_ascii_strtod(node->text, NULL) : NAN;
+    return isfinite(number) ? number : NAN;
+}
+
+static double number_in(const struct json_node *object, const char *key)
+{
+    double number = number_of(node_member(object, key));
+    return isnan(number) ? 0 : number;
 }
 
 /* A copy that lasts as long as the run, and is shared with equal ones. */
 static const char *keep(struct run *run, const char *text)
 {
-    g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
-    return g_string_chunk_insert_const(run->texts, mended ? mended : text);
+    return g_string_chunk_insert_const(run->texts, text);
 }
 
-static const char *text_in(struct run *run, yajl_val object, const char *key)
+static const char *text_in(struct run *run, const struct json_node *object, const char *key)
 {
-    yajl_val string = member(object, key, yajl_t_string);
-    return keep(run, string ? string->u.string : "");
+    const char *text = node_string(node_member(object, key));
+    return keep(run, text ? text : "");
 }
 
-static const char *cell_text(struct run *run, yajl_val value)
+static const char *cell_text(struct run *run, const struct json_node *value)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (YAJL_IS_NUMBER(value))
-        return keep(run, YAJL_IS_INTEGER(value) ? YAJL_GET_NUMBER(value)
-                                                : g_ascii_formatd(digits, sizeof digits, "%.10g",
-                                                                  YAJL_GET_DOUBLE(value)));
-    return YAJL_IS_STRING(value) ? keep(run, value->u.string)
-           : YAJL_IS_TRUE(value) ? "true"
-                                 : "false";
+    bool real = value->kind == NODE_NUMBER && strpbrk(value->text, ".eE");
+    return keep(run, real ? g_ascii_formatd(digits, sizeof digits, "%.10g", number_of(value))
+                          : value->text);
 }
 
-static const char **read_row(struct run *run, yajl_val cells)
+static const char **read_row(struct run *run, const struct json_node *cells)
 {
-    size_t count = YAJL_IS_OBJECT(cells) ? cells->u.object.len : 0;
-    const char **row = g_new0(const char *, 2 * count + 1);
-    for (size_t i = 0; i < count; i++) {
-        row[2 * i] = keep(run, cells->u.object.keys[i]);
-        row[2 * i + 1] = cell_text(run, cells->u.object.values[i]);
+    const char **row = g_new0(const char *, 2 * (cells ? cells->count : 0) + 1), **next = row;
+    NODE_EACH (cell, NODE_OBJECT, cells) {
+        *next++ = keep(run, cell->key);
+        *next++ = cell_text(run, cell);
     }
     return row;
 }
 
 bool run_note_task(struct run *run, const char *line)
 {
-    g_autoptr(Parsed) task = yajl_tree_parse(line, NULL, 0);
-    if (!member(task, "id", yajl_t_string))
+    const struct json_node *task = parse(run, line);
+    if (!node_string(node_member(task, "id")))
         return false;
     struct outcome *outcome = g_new(struct outcome, 1);
     *outcome = (struct outcome){run,
@@ -69,16 +69,14 @@ bool run_note_task(struct run *run, const char *line)
                                 text_in(run, task, "label"),
                                 .parents = g_ptr_array_new(),
                                 .rows = g_ptr_array_new_with_free_func(g_free)};
-    yajl_val parents = member(task, "parents", yajl_t_array);
-    for (size_t i = 0; parents && i < parents->u.array.len; i++) {
-        const char *id = YAJL_GET_STRING(parents->u.array.values[i]);
+    NODE_EACH (named, NODE_ARRAY, node_member(task, "parents")) {
+        const char *id = node_string(named);
         struct outcome *parent = id ? g_hash_table_lookup(run->by_id, id) : NULL;
         if (parent)
             g_ptr_array_add(outcome->parents, parent);
     }
-    yajl_val rows = member(task, "rows", yajl_t_array);
-    for (size_t i = 0; rows && i < rows->u.array.len; i++)
-        g_ptr_array_add(outcome->rows, read_row(run, rows->u.array.values[i]));
+    NODE_EACH (row, NODE_ARRAY, node_member(task, "rows"))
+        g_ptr_array_add(outcome->rows, read_row(run, row));
     g_ptr_array_add(run->outcomes, outcome);
     g_hash_table_insert(run->by_id, (void *)outcome->id, outcome);
     return true;
@@ -116,7 +114,8 @@ struct run *run_create(const char *folder, const char *state)
                         .outcomes = g_ptr_array_new_with_free_func(free_outcome),
                         .spans = g_array_new(FALSE, FALSE, sizeof(struct span)),
                         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
-                        .texts = g_string_chunk_new(1 << 20)};
+                        .texts = g_string_chunk_new(1 << 20),
+                        .view = json_view_create()};
     run->name = g_filename_display_basename(run->folder);
     return run;
 }
@@ -144,6 +143,7 @@ void run_destroy(struct run *run)
     g_array_unref(run->spans);
     g_hash_table_unref(run->by_id);
     g_string_chunk_free(run->texts);
+    json_view_destroy(run->view);
     g_free(run);
 }
 
@@ -159,7 +159,8 @@ void run_note_session(struct run *run)
     }
 }
 
-static void add_span(struct run *run, const struct outcome *outcome, yajl_val details, bool failed)
+static void add_span(struct run *run, const struct outcome *outcome,
+                     const struct json_node *details, bool failed)
 {
     struct span span = {outcome ? outcome->kind : NULL,
                         text_in(run, details, "worker"),
@@ -172,31 +173,30 @@ static void add_span(struct run *run, const struct outcome *outcome, yajl_val de
         g_array_append_val(run->spans, span);
 }
 
-static void read_measures(struct outcome *outcome, yajl_val metrics)
+static void read_measures(struct outcome *outcome, const struct json_node *metrics)
 {
-    size_t count = metrics ? metrics->u.object.len : 0;
-    outcome->measures = g_renew(struct measure, outcome->measures, count);
+    outcome->measures = g_renew(struct measure, outcome->measures, metrics ? metrics->count : 0);
     outcome->measure_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (YAJL_IS_DOUBLE(metrics->u.object.values[i]))
+    NODE_EACH (metric, NODE_OBJECT, metrics) {
+        double value = number_of(metric);
+        if (!isnan(value))
             outcome->measures[outcome->measure_count++] =
-                (struct measure){g_intern_string(metrics->u.object.keys[i]),
-                                 YAJL_GET_DOUBLE(metrics->u.object.values[i])};
+                (struct measure){g_intern_string(metric->key), value};
+    }
 }
 
-static void read_lines(struct run *run, struct outcome *outcome, yajl_val lines)
+static void read_lines(struct run *run, struct outcome *outcome, const struct json_node *lines)
 {
     g_clear_pointer(&outcome->lines, g_ptr_array_unref);
-    if (lines && lines->u.array.len > 0)
+    if (node_next(lines, NODE_ARRAY, NULL))
         outcome->lines = g_ptr_array_new_with_free_func(free_outcome);
-    for (size_t i = 0; lines && i < lines->u.array.len; i++) {
+    NODE_EACH (entry, NODE_ARRAY, lines) {
         struct outcome *line = g_new(struct outcome, 1);
         *line = (struct outcome){run,           outcome->id,
                                  outcome->kind, outcome->label,
                                  OUTCOME_DONE,  .rows = g_ptr_array_new_with_free_func(g_free)};
-        g_ptr_array_add(line->rows,
-                        read_row(run, member(lines->u.array.values[i], "cells", yajl_t_object)));
-        read_measures(line, member(lines->u.array.values[i], "metrics", yajl_t_object));
+        g_ptr_array_add(line->rows, read_row(run, node_member(entry, "cells")));
+        read_measures(line, node_member(entry, "metrics"));
         g_ptr_array_add(outcome->lines, line);
     }
 }
@@ -204,24 +204,23 @@ static void read_lines(struct run *run, struct outcome *outcome, yajl_val lines)
 void run_note_done(struct run *run, const char *id, const char *details, const char *result)
 {
     struct outcome *outcome = g_hash_table_lookup(run->by_id, id);
-    g_autoptr(Parsed) timing = yajl_tree_parse(details, NULL, 0);
-    add_span(run, outcome, timing, false);
+    add_span(run, outcome, parse(run, details), false);
     if (!outcome)
         return;
-    g_autoptr(Parsed) parsed = yajl_tree_parse(result, NULL, 0);
+    const struct json_node *parsed = parse(run, result);
     outcome->state = OUTCOME_DONE;
     outcome->result = g_string_chunk_insert(run->texts, result);
     outcome->labelled = number_in(parsed, "labelled");
-    if (member(parsed, "summary", yajl_t_string))
+    if (node_string(node_member(parsed, "summary")))
         outcome->summary = text_in(run, parsed, "summary");
-    read_measures(outcome, member(parsed, "metrics", yajl_t_object));
-    read_lines(run, outcome, member(parsed, "lines", yajl_t_array));
+    read_measures(outcome, node_member(parsed, "metrics"));
+    read_lines(run, outcome, node_member(parsed, "lines"));
 }
 
 void run_note_failure(struct run *run, const char *id, const char *details, bool final)
 {
     struct outcome *outcome = g_hash_table_lookup(run->by_id, id);
-    g_autoptr(Parsed) parsed = yajl_tree_parse(details, NULL, 0);
+    const struct json_node *parsed = parse(run, details);
     add_span(run, outcome, parsed, true);
     if (outcome && final && outcome->state != OUTCOME_DONE) {
         outcome->state = OUTCOME_FAILED;

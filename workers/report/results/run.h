@@ -5,7 +5,7 @@
 #ifndef WORKERS_REPORT_RESULTS_RUN_H
 #define WORKERS_REPORT_RESULTS_RUN_H
 
-#include "proto/tree.h"
+#include "base/tree.h"
 
 struct measure {
     const char *name; /* interned by GLib, so equal names are equal pointers */
@@ -46,6 +46,7 @@ struct run {
     bool is_one_task; /* the folder itself holds that task's files */
     GHashTable *by_id;
     GStringChunk *texts;
+    struct json_view *view;
 };
 
 /* A run without tasks. */

@@ -21,11 +21,6 @@ static enum column x_column_of(const GPtrArray *records)
     return COLUMN_COUNT;
 }
 
-bool curves_possible(const GPtrArray *records)
-{
-    return x_column_of(records) != COLUMN_COUNT;
-}
-
 static double amount_of(const struct cell *cell, bool counted)
 {
     return !cell ? NAN : counted ? cell->labelled : cell->number;
@@ -103,8 +98,9 @@ static struct chart *chart_along(enum column x, const GPtrArray *records, uint64
 struct chart *curves_chart(const GPtrArray *records, uint64_t series, const char *metric,
                            const char *y_label)
 {
-    return chart_along(curves_possible(records) ? x_column_of(records) : COLUMN_SUPERVISION,
-                       records, series, metric, y_label);
+    enum column x = x_column_of(records);
+    return chart_along(x == COLUMN_COUNT ? COLUMN_SUPERVISION : x, records, series, metric,
+                       y_label);
 }
 
 static void show(struct page *page, const char *title, const GPtrArray *records, uint64_t context,

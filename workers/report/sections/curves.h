@@ -5,9 +5,6 @@
 #include "workers/report/draw/chart.h"
 #include "workers/report/page/page.h"
 
-/* Whether the records vary in something that a curve can run along. */
-bool curves_possible(const GPtrArray *records);
-
 /* A chart of `metric`, with a series for each value of the columns in `series`. The records must
  * not differ in anything else but seeds and the x axis. */
 struct chart *curves_chart(const GPtrArray *records, uint64_t series, const char *metric,
