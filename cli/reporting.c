@@ -8,7 +8,7 @@
 #include "coordinator/status.h"
 #include "workers/report/results/explained.h"
 
-static void replay(void *run, const struct record *record)
+static void replay(void *run, const struct journal_entry *record)
 {
     bool failed = strcmp(record->event, EVENT_FAILED) == 0;
     if (strcmp(record->event, EVENT_SESSION) == 0)

@@ -2,6 +2,7 @@
  * can finish it, so each result is recorded once. */
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/tree.h"
 #include "coordinator/session.h"
 #include "proto/process.h"
@@ -60,7 +61,7 @@ static void end(struct session *session, struct attempt *attempt, enum task_stat
     if (attempt->shard >= 0)
         close(attempt->shard);
     if (attempt->work)
-        store_discard(attempt->work);
+        file_remove_tree(attempt->work);
     g_free(attempt->work);
     g_free(attempt);
 }

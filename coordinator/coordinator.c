@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "base/file.h"
 #include "base/tree.h"
 #include "coordinator/session.h"
 #include "proto/process.h"
@@ -208,7 +209,7 @@ static void close_doors(struct session *session)
     channel_close(session->channel);
 
     journal_commit(session->ledger->journal, session->fault ? NULL : &session->fault);
-    store_discard(session->ledger->store->work);
+    file_remove_tree(session->ledger->store->work);
     progress_clear(&session->progress);
     bool failed = session->fault || board_count(session->board, TASK_FAILED) > 0;
     snapshot_write(session, !settled && !session->fault ? "stopped"

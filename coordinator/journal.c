@@ -18,7 +18,7 @@ struct journal {
     GString *unwritten;
 };
 
-static bool parse_line(char *line, size_t length, struct record *record)
+static bool parse_line(char *line, size_t length, struct journal_entry *record)
 {
     if (length <= CHECKSUM_DIGITS + 1 || line[length - 1] != '\n')
         return false;
@@ -31,7 +31,7 @@ static bool parse_line(char *line, size_t length, struct record *record)
     for (int i = 0; i < RECORD_FIELDS; i++)
         if (!(fields[i] = strsep(&rest, "\t")))
             return false;
-    *record = (struct record){fields[0], fields[1], fields[2], fields[3]};
+    *record = (struct journal_entry){fields[0], fields[1], fields[2], fields[3]};
     return true;
 }
 
@@ -43,7 +43,7 @@ bool journal_read(const char *folder, journal_visitor *visit, void *context, GEr
         return errno == ENOENT || error_errno(error, ERROR_INPUT, path);
     g_autofree char *line = NULL;
     size_t room = 0;
-    struct record record;
+    struct journal_entry record;
     for (ssize_t length; (length = getline(&line, &room, file)) > 0;)
         if (parse_line(line, (size_t)length, &record))
             visit(context, &record);
@@ -82,7 +82,7 @@ void journal_close(struct journal *journal)
     g_free(journal);
 }
 
-void journal_append(struct journal *journal, const struct record *record)
+void journal_append(struct journal *journal, const struct journal_entry *record)
 {
     GString *out = journal->unwritten;
     const char *fields[RECORD_FIELDS] = {record->event, record->task, record->details,

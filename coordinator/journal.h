@@ -15,12 +15,12 @@
 #define EVENT_FAILED "failed"   /* the session's last attempt failed */
 
 /* No field holds a tab or a line break. `details` and `result` are JSON, or empty. */
-struct record {
+struct journal_entry {
     const char *event, *task, *details, *result;
 };
 
 /* The record lapses on return. */
-typedef void journal_visitor(void *context, const struct record *record);
+typedef void journal_visitor(void *context, const struct journal_entry *record);
 
 /* Visits the sound records in order. A folder without a journal has none. */
 bool journal_read(const char *folder, journal_visitor *visit, void *context, GError **error);
@@ -31,7 +31,7 @@ struct journal;
 struct journal *journal_open(const char *folder, GError **error);
 void journal_close(struct journal *journal); /* accepts NULL; drops what is not committed */
 
-void journal_append(struct journal *journal, const struct record *record);
+void journal_append(struct journal *journal, const struct journal_entry *record);
 
 /* Makes the appended records durable. After a failure, a later call writes the rest. */
 bool journal_commit(struct journal *journal, GError **error);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "proto/hardware.h"
 
 static void keep_result(struct ledger *ledger, const char *id, const char *result)
@@ -14,7 +15,7 @@ static void keep_result(struct ledger *ledger, const char *id, const char *resul
     ledger->results[task] = copy;
 }
 
-static void replay(void *ledger, const struct record *record)
+static void replay(void *ledger, const struct journal_entry *record)
 {
     if (strcmp(record->event, EVENT_DONE) == 0)
         keep_result(ledger, record->task, record->result);
@@ -84,7 +85,7 @@ bool ledger_begin(struct ledger *ledger, GError **error)
 {
     if (!(ledger->journal = journal_open(ledger->folder, error)))
         return false;
-    store_discard(ledger->store->work);
+    file_remove_tree(ledger->store->work);
     g_autoptr(json_t) session =
         json_pack("{sI ss so}", "start_ms", (json_int_t)g_get_real_time() / 1000, "version",
                   GROUNDWORK_VERSION, "hardware", hardware_describe());
@@ -104,8 +105,9 @@ void ledger_record(struct ledger *ledger, const char *event, const struct task *
                    const json_t *details, const char *result)
 {
     g_autofree char *text = details ? json_dumps(details, JSON_COMPACT) : NULL;
-    journal_append(ledger->journal, &(struct record){event, task ? task->id.text : "",
-                                                     text ? text : "", result ? result : ""});
+    journal_append(ledger->journal,
+                   &(struct journal_entry){event, task ? task->id.text : "", text ? text : "",
+                                           result ? result : ""});
     if (task && result)
         keep_result(ledger, task->id.text, result);
 }

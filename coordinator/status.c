@@ -6,9 +6,7 @@
 #include "coordinator/folder.h"
 #include "coordinator/journal.h"
 
-enum { MAX_LISTED = 20 };
-
-static const char *const states[] = {"done", "running", "waiting", "failed", "blocked", NULL};
+const char *const status_states[] = {"done", "running", "waiting", "failed", "blocked", NULL};
 
 struct history {
     GHashTable *done; /* of ids */
@@ -16,7 +14,7 @@ struct history {
     json_int_t retries;
 };
 
-static void replay(void *context, const struct record *record)
+static void replay(void *context, const struct journal_entry *record)
 {
     struct history *history = context;
     if (strcmp(record->event, EVENT_SESSION) == 0)
@@ -111,7 +109,7 @@ json_t *status_tasks(const char *folder, GError **error)
 static json_t *new_counts(void)
 {
     json_t *counts = json_pack("{si}", "total", 0);
-    for (const char *const *state = states; *state; state++)
+    for (const char *const *state = status_states; *state; state++)
         json_object_set_new(counts, *state, json_integer(0));
     return counts;
 }
@@ -143,58 +141,4 @@ json_t *status_read(const char *folder, GError **error)
             json_array_append(json_object_get(status, state), task);
     }
     return g_steal_pointer(&status);
-}
-
-static void print_counts(const char *kind, const json_t *counts, FILE *out)
-{
-    fprintf(out, "  %-10s", kind);
-    for (const char *const *state = states; *state; state++)
-        if (counts)
-            fprintf(out, " %8d", tree_int(counts, *state));
-        else
-            fprintf(out, " %8s", *state);
-    fputc('\n', out);
-}
-
-static void print_tasks(const json_t *status, const char *state, FILE *out)
-{
-    const json_t *tasks = json_object_get(status, state);
-    size_t total = json_array_size(tasks);
-    if (total > 0)
-        fprintf(out, "\n%s:\n", state);
-    for (size_t i = 0; i < MIN(total, MAX_LISTED); i++) {
-        const json_t *task = json_array_get(tasks, i);
-        fprintf(out, "  %.8s  %s: ", tree_text(task, "id"), tree_text(task, "label"));
-        if (json_object_get(task, "error"))
-            fprintf(out, "%s\n", tree_text(task, "error"));
-        else
-            fprintf(out, "%.0f%% after %.0f s on %s\n", 100 * tree_real(task, "share"),
-                    tree_real(task, "seconds"), tree_text(task, "worker"));
-    }
-    if (total > MAX_LISTED)
-        fprintf(out, "  and %zu more\n", total - MAX_LISTED);
-}
-
-void status_print(const json_t *status, FILE *out)
-{
-    const char *state = tree_text(status, "state"), *kind;
-    json_t *all = json_object_get(status, "tasks"), *counts;
-    double seconds = tree_real(status, "seconds"), share = tree_real(status, "share");
-    fprintf(out, "%s: %d of %d tasks done", state, tree_int(all, "done"), tree_int(all, "total"));
-    if (strcmp(state, "running") == 0) {
-        fprintf(out, ", %d workers", tree_int(status, "workers"));
-        if (share > 0.01)
-            fprintf(out, ", about %.0f min left", 0.5 + seconds * (1 - share) / share / 60);
-    } else if (strcmp(state, "finished") != 0) {
-        fputs("; running the job again carries on", out);
-    } else if (tree_int(status, "ran") > 0) {
-        fprintf(out, "; the last start took %.1f s, cores %.0f%% busy", seconds,
-                100 * tree_real(status, "busy"));
-    }
-    fputs("\n\n", out);
-    print_counts("", NULL, out);
-    json_object_foreach (json_object_get(status, "kinds"), kind, counts)
-        print_counts(kind, counts, out);
-    print_tasks(status, "running", out);
-    print_tasks(status, "failed", out);
 }

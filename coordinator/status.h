@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/json.h"
 
+/* What a task can be, NULL-terminated. */
+extern const char *const status_states[];
+
 /* Returns a new tree: the coordinator's last word, corrected by whether it is still there. */
 json_t *status_snapshot(const char *folder, GError **error);
 

@@ -58,7 +58,7 @@ bool store_commit(const struct store *store, const char *work, const char *id, c
     g_autofree char *output = store_path(store, id, NULL);
     g_autofree char *earlier = store_result(store, id);
     if (!earlier) {
-        store_discard(output); /* the remains of a folder that someone damaged */
+        file_remove_tree(output); /* the remains of a folder that someone damaged */
         if (!file_write_text(file, result, error))
             return false;
         if (rename(work, output) != 0 && errno != ENOTEMPTY && errno != EEXIST)
@@ -75,11 +75,6 @@ char *store_result(const struct store *store, const char *id)
     g_autoptr(json_t) result = tree_read(output, RESULT_FILE, NULL);
     if (!json_is_object(result))
         return NULL;
-    g_autofree char *file = g_build_filename(output, tree_text(result, "file"), NULL);
-    return g_file_test(file, G_FILE_TEST_EXISTS) ? json_dumps(result, JSON_COMPACT) : NULL;
-}
-
-void store_discard(const char *work)
-{
-    file_remove_tree(work);
+    return file_exists_in(output, tree_text(result, "file")) ? json_dumps(result, JSON_COMPACT)
+                                                             : NULL;
 }

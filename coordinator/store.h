@@ -34,7 +34,4 @@ bool store_commit(const struct store *store, const char *work, const char *id, c
 /* The result of a committed task, as one line of JSON for the caller to free, or NULL. */
 char *store_result(const struct store *store, const char *id);
 
-/* Removes a work folder, or all of this run's when given store->work. */
-void store_discard(const char *work);
-
 #endif

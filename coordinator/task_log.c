@@ -6,16 +6,17 @@
 #include "base/tree.h"
 #include "coordinator/journal.h"
 #include "proto/message.h"
+#include "proto/stamp.h"
 
 /* A tagged line reads "2025-01-31T12:00:00Z ID text". */
-enum { STAMP_LENGTH = 20, ID_LENGTH = 32 };
+enum { ID_LENGTH = 32 };
 
 struct search {
     const char *id;
     GPtrArray *lines; /* each starts with its time */
 };
 
-static void note_failure(void *context, const struct record *record)
+static void note_failure(void *context, const struct journal_entry *record)
 {
     struct search *search = context;
     g_autoptr(json_t) details =
@@ -23,8 +24,7 @@ static void note_failure(void *context, const struct record *record)
     if (!json_object_get(details, "error"))
         return;
     double end = (tree_real(details, "start_ms") + tree_real(details, "ms")) / 1000;
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((gint64)CLAMP(end, 0, 1e11));
-    g_autofree char *stamp = g_date_time_format(time, "%Y-%m-%dT%H:%M:%SZ");
+    g_autofree char *stamp = stamp_of(end);
     g_ptr_array_add(search->lines, g_strdup_printf("%s coordinator: %s: %s", stamp, record->event,
                                                    tree_text(details, "error")));
 }

@@ -1,6 +1,7 @@
 /* A real coordinator in a thread, against workers that the test plays message by message. */
 #include "tests/support/check.h"
 
+#include "base/file.h"
 #include "base/tree.h"
 #include "coordinator/coordinator.h"
 #include "proto/channel.h"
@@ -29,7 +30,7 @@ static int destroy_rig(void **state)
     launch_destroy(rig->request.launch);
     ledger_destroy(rig->request.ledger);
     graph_destroy(rig->graph);
-    store_discard(rig->folder);
+    file_remove_tree(rig->folder);
     g_free(rig->folder);
     g_free(rig);
     return 0;

@@ -1,19 +1,18 @@
 /* The journal keeps every whole record, wherever it was torn or damaged. */
-#include "tests/support/check.h"
+#include "tests/support/scratch_folder.h"
 
 #include "base/file.h"
 #include "coordinator/journal.h"
-#include "coordinator/store.h"
 
 static void append(const char *folder, const char *task)
 {
     struct journal *journal = journal_open(folder, NULL);
-    journal_append(journal, &(struct record){EVENT_DONE, task, "{}", "{\"a\":1}"});
+    journal_append(journal, &(struct journal_entry){EVENT_DONE, task, "{}", "{\"a\":1}"});
     assert_true(journal_commit(journal, NULL));
     journal_close(journal);
 }
 
-static void note_task(void *tasks, const struct record *record)
+static void note_task(void *tasks, const struct journal_entry *record)
 {
     assert_string_equal(record->result, "{\"a\":1}");
     g_string_append(tasks, record->task);
@@ -26,10 +25,9 @@ static void assert_holds(const char *folder, const char *expected)
     assert_string_equal(tasks->str, expected);
 }
 
-static void damage_costs_only_the_damaged_record(void **state G_GNUC_UNUSED)
+static void damage_costs_only_the_damaged_record(void **state)
 {
-    g_autofree char *folder = g_dir_make_tmp("journal-XXXXXX", NULL);
-    g_autofree char *path = g_build_filename(folder, "journal", NULL);
+    const char *folder = *state, *path = scratch_folder_path(state, "journal");
     assert_holds(folder, "");
     append(folder, "a");
     append(folder, "b");
@@ -46,11 +44,10 @@ static void damage_costs_only_the_damaged_record(void **state G_GNUC_UNUSED)
         assert_holds(folder, "b");
         whole[at] ^= 1;
     }
-    store_discard(folder);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(damage_costs_only_the_damaged_record)};
+    const struct CMUnitTest tests[] = {scratch_folder_test(damage_costs_only_the_damaged_record)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 #include "logic/facts_text.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
-#include "tests/support/scratch.h"
+#include "tests/support/scratch_file.h"
 
 #define SCENE(object) "\n{\"image\":\"a\",\"objects\":[" object "]}"
 

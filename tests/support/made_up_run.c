@@ -47,7 +47,7 @@ size_t made_up_run_write(const char *folder, struct made_up_grid grid)
     bool written = tree_write(folder, "run.json", about, NULL) &&
                    tree_write(folder, "status.json", status, NULL);
     struct journal *journal = journal_open(folder, NULL);
-    journal_append(journal, &(struct record){EVENT_SESSION, "", "{}", ""});
+    journal_append(journal, &(struct journal_entry){EVENT_SESSION, "", "{}", ""});
     int count = grid.rules * grid.levels * grid.reasoners * grid.seeds;
     for (int i = 0; i < count; i++) {
         int reasoner = i % grid.reasoners, rule = i / grid.reasoners % grid.rules;
@@ -64,7 +64,7 @@ size_t made_up_run_write(const char *folder, struct made_up_grid grid)
         g_autofree char *details =
             g_strdup_printf("{\"worker\":\"node-%d\",\"cores\":1,\"start_ms\":%d,\"ms\":%d}",
                             i % WORKERS, 1 + i / WORKERS * 100, g_rand_int_range(random, 20, 100));
-        journal_append(journal, &(struct record){EVENT_DONE, id.text, details, result});
+        journal_append(journal, &(struct journal_entry){EVENT_DONE, id.text, details, result});
     }
     written =
         written && journal_commit(journal, NULL) && file_write(path, tasks->str, tasks->len, NULL);

@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "tests/support/check.h"
-#include "tests/support/scratch.h"
+#include "tests/support/scratch_file.h"
 
 char *swipl_run(const char *program, const char *goal)
 {

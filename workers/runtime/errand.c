@@ -4,6 +4,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "proto/stamp.h"
+
 enum { STREAM_WINDOW = 4 };
 
 void errand_log(const struct errand *errand, const char *format, ...)
@@ -12,10 +14,7 @@ void errand_log(const struct errand *errand, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    char stamp[32];
-    struct tm calendar;
-    time_t now = time(NULL);
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &calendar));
+    g_autofree char *stamp = stamp_of((double)time(NULL));
     for (char *rest = text; rest;)
         fprintf(stderr, "%s %s %s\n", stamp, errand->task->task.text, strsep(&rest, "\n"));
 }

@@ -84,7 +84,7 @@ static void write_journal(const char *folder, const char *text)
     g_free(fuzz_write(folder, "journal", out->str, out->len));
 }
 
-static void check_record(void *context G_GNUC_UNUSED, const struct record *record)
+static void check_record(void *context G_GNUC_UNUSED, const struct journal_entry *record)
 {
     const char *fields[] = {record->event, record->task, record->details, record->result};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)

@@ -5,7 +5,7 @@
 #include "logic/facts_text.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
-#include "tests/support/scratch.h"
+#include "tests/support/scratch_file.h"
 #include "tests/support/swipl.h"
 #include "tests/support/theories.h"
 #include "workers/reasoners/nscl/executor.h"

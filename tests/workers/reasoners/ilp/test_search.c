@@ -1,4 +1,5 @@
 /* The search against brute force, on seeded random tasks. GROUNDWORK_SEEDS raises their number. */
+#include "base/file.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/small_task.h"
 #include "tests/support/swipl.h"
@@ -110,14 +111,6 @@ static void no_recursive_program_is_smaller(void **state)
     assert_true(needing_recursion > 2);
 }
 
-static char *read_part(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    return text;
-}
-
 /* With constants and negation, recursion and cycles in the facts, and noise. */
 static void prolog_agrees_with_the_printed_scores(void **state)
 {
@@ -130,8 +123,10 @@ static void prolog_agrees_with_the_printed_scores(void **state)
         assert_true(ilp_learn(task, (struct language_options){seed % 4 == 0, seed % 4 < 2},
                               &options, program, NULL));
         task_destroy(task);
-        g_autofree char *facts = read_part(*state, "bk.pl"),
-                        *examples = read_part(*state, "exs.pl");
+        g_autofree char *facts =
+                            file_read(scratch_folder_path(state, "bk.pl"), G_MAXINT, NULL, NULL),
+                        *examples =
+                            file_read(scratch_folder_path(state, "exs.pl"), G_MAXINT, NULL, NULL);
         g_autofree char *all =
             g_strconcat(":- discontiguous pos/1, neg/1.\n", facts, examples, program->str, NULL);
         g_autofree char *counts = swipl_run(

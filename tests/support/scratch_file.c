@@ -1,4 +1,4 @@
-#include "tests/support/scratch.h"
+#include "tests/support/scratch_file.h"
 
 #include <glib/gstdio.h>
 
