@@ -66,7 +66,8 @@ static bool load(struct dataset *dataset, GError **error)
     g_autoptr(Tabular) table = list_images(dataset->path, files, classes);
     if (g_hash_table_size(classes) < 2 || g_hash_table_contains(classes, "images"))
         return error_input(error,
-                           "%s: has images but no labels: add a CSV file or COCO JSON, or "
+                           "%s: has images but no labels: put a table (saved as CSV) or COCO JSON "
+                           "in this folder, or "
                            "sort the images into a folder for each class",
                            dataset->path);
     if (g_hash_table_size(classes) == 2 && g_hash_table_contains(classes, "benign") &&
