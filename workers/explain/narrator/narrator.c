@@ -67,6 +67,18 @@ static struct mix fit_mix(const struct lesson *lesson, const float *by_rules,
     return best;
 }
 
+/* Whether the rules' scores alone give every case its label. */
+static bool rules_are_exact(const struct lesson *lesson, const struct rules *rules,
+                            const float *scores)
+{
+    const struct lexicon *lexicon = lesson->lexicon;
+    for (size_t row = 0; row < lesson->count; row++)
+        if (rules_choose(lexicon, scores + row * lexicon->class_count, rules->lean) !=
+            lesson->labels[row])
+            return false;
+    return true;
+}
+
 struct narrator *narrator_learn(const struct lesson *lesson, const struct rules *rules,
                                 struct probes *probes, const float *sightings,
                                 const struct chain *chains, uint64_t seed)
@@ -85,8 +97,9 @@ struct narrator *narrator_learn(const struct lesson *lesson, const struct rules 
         }
         narrator->mixes[checked] = fit_mix(lesson, scores, sightings);
     }
-    /* Then a case that is checked throughout gets the same diagnosis as from its annotations. */
-    if (narrator->mixes[true].image == 0)
+    /* Then a case that is checked throughout gets the same diagnosis as from its annotations.
+     * Beside exact rules the image would add only confidence, and outvote corrections. */
+    if (narrator->mixes[true].image == 0 || rules_are_exact(lesson, rules, scores))
         narrator->mixes[true] = (struct mix){.rules = 1, .lean = rules->lean};
     return narrator;
 }
