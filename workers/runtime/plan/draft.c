@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Raised whenever a change in the planner or the tasks alters what is reported. */
-enum { METRICS_VERSION = 2 };
+enum { METRICS_VERSION = 3 };
 
 bool draft_blame(const struct draft *draft, const json_t *holder, const char *key)
 {
