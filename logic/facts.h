@@ -61,7 +61,7 @@ static inline float *facts_image(const struct facts *facts, size_t scene)
 
 /* All the rows of a scope, back to back: every object's, or every image's. */
 struct facts_rows {
-    const float *values; /* [count][width] */
+    float *values; /* [count][width] */
     size_t count, width;
 };
 

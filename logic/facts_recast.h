@@ -4,8 +4,13 @@
 
 #include "logic/facts.h"
 
-/* Returns a table with `schema`. Each concept c with needed[c] must be in the source, of the same
- * kind and with no values that `schema` lacks; the other concepts are left zero. */
+/* Returns the same scenes under `schema`. What the source lacks is unknown. Unless `wanted` is
+ * NULL, each concept c without wanted[c] is left zero. */
+struct facts *facts_carry(const struct facts *source, const struct schema *schema,
+                          const bool *wanted, bool with_objects);
+
+/* The same with the objects, if each concept c with needed[c] is in the source, of the same kind
+ * and with no values that `schema` lacks. */
 struct facts *facts_recast(const struct facts *source, const struct schema *schema,
                            const bool *needed, GError **error);
 

@@ -5,7 +5,7 @@
 
 #include "base/cores.h"
 #include "cli/command.h"
-#include "cli/run_rules.h"
+#include "cli/runs/run_rules.h"
 #include "logic/facts_recast.h"
 #include "logic/facts_text.h"
 #include "logic/text.h"

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "base/cores.h"
+#include "base/tree.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "proto/tree.h"
 #include "workers/explain/consult.h"
 #include "workers/explain/experiment.h"
 

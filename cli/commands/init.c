@@ -4,11 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/campaign.h"
+#include "base/tree.h"
 #include "cli/command.h"
 #include "cli/init/proposal.h"
 #include "cli/init/starter.h"
-#include "proto/tree.h"
+#include "cli/runs/campaign.h"
+#include "logic/text.h"
 #include "workers/data/recast.h"
 #include "workers/perception/recipe.h"
 
@@ -126,8 +127,7 @@ static bool write_new(const char *text, GError **error)
 
 static void print_next_steps(void)
 {
-    bool plain = g_regex_match_simple("^[\\w./][\\w./-]*\\z", out, G_REGEX_RAW, 0);
-    g_autofree char *word = plain ? g_strdup(out) : g_shell_quote(out);
+    g_autofree char *word = text_shell_word(out);
     printf("Wrote %s. Read it, and then:\n  groundwork run %s\n", out, word);
 }
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "base/cores.h"
-#include "cli/campaign.h"
+#include "base/tree.h"
 #include "cli/command.h"
+#include "cli/runs/campaign.h"
 #include "coordinator/folder.h"
-#include "proto/tree.h"
 
 static char *folder, *cache, **overrides;
 static gboolean list_tasks, as_json;
@@ -89,8 +89,8 @@ static bool run(char **operands, GError **error)
     if (!ledger)
         return false;
     g_autoptr(json_t) plan = survey(ledger);
-    if (as_json && json_dumpf(plan, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0)
-        putchar('\n');
+    if (as_json)
+        tree_print_line(plan, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     else
         print_plan(plan);
     return true;

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/reporting.h"
+#include "cli/runs/reporting.h"
 
 static char *out, *export_folder, *target_text;
 static gboolean png, without_images;

@@ -1,18 +1,18 @@
 /* groundwork run: carries out a job file, or what is left of it. */
 #include <unistd.h>
 
-#include "cli/campaign.h"
+#include "base/tree.h"
 #include "cli/command.h"
-#include "cli/digest.h"
 #include "cli/options.h"
-#include "cli/reporting.h"
-#include "cli/run_rules.h"
+#include "cli/runs/campaign.h"
+#include "cli/runs/digest.h"
+#include "cli/runs/reporting.h"
+#include "cli/runs/run_rules.h"
 #include "coordinator/folder.h"
 #include "coordinator/hosts.h"
 #include "coordinator/status.h"
 #include "coordinator/task_log.h"
 #include "proto/process.h"
-#include "proto/tree.h"
 #include "workers/runtime/kinds.h"
 
 enum { FAILURES_SHOWN = 3, LOG_LINES_SHOWN = 8 };

@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/tree.h"
-#include "cli/campaign.h"
 #include "cli/command.h"
+#include "cli/runs/campaign.h"
 #include "cli/tuning/vlm.h"
 #include "coordinator/batch_script.h"
 #include "coordinator/folder.h"

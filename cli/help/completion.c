@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/campaign.h"
 #include "cli/catalogue.h"
+#include "cli/runs/campaign.h"
 #include "coordinator/shipped.h"
 #include "logic/facts_text.h"
 #include "workers/nn/device.h"

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "cli/campaign.h"
 #include "cli/help/keys.h"
+#include "cli/runs/campaign.h"
 
 /* Parsers of YAML 1.1 take 1e-4 for text. */
 #define NUMBER_PATTERN "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/campaign.h"
+#include "cli/runs/campaign.h"
 
 const struct keys_word keys_words[] = {
     {"include", "a list of mappings; each adds the grid once more, with its keys replaced"},

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli/campaign.h"
 #include "cli/catalogue.h"
 #include "cli/help/keys.h"
+#include "cli/runs/campaign.h"
 #include "coordinator/shipped.h"
 
 struct entry {

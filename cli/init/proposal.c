@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/compare.h"
 #include "logic/text.h"
 
 enum { MOST_TARGET_RULES = 8, MOST_EXAMPLE_RULES = 2, MOST_TRIES = 32 };
@@ -96,12 +97,6 @@ static int positive_value(const struct facts *truth, const struct schema_concept
     return yes >= 0 ? yes : counts[2] <= counts[1];
 }
 
-static int ascending(const void *a, const void *b)
-{
-    float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
 static void propose_upper_half(struct proposal *proposal, const struct schema_concept *entry)
 {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(float));
@@ -110,7 +105,7 @@ static void propose_upper_half(struct proposal *proposal, const struct schema_co
             g_array_append_val(numbers, facts_image(proposal->truth, scene)[entry->column]);
     if (numbers->len == 0)
         return;
-    g_array_sort(numbers, ascending);
+    g_array_sort(numbers, compare_floats);
     g_autoptr(GString) test = g_string_new(">");
     text_append_exact(test, g_array_index(numbers, float, (numbers->len - 1) / 2));
     g_autofree char *name = g_strconcat(entry->name, "_high", NULL);

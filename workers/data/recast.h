@@ -1,4 +1,4 @@
-/* Carrying facts from one schema to another, by the names of concepts and values. */
+/* Narrowing a data set to some of its concepts. */
 #ifndef WORKERS_DATA_RECAST_H
 #define WORKERS_DATA_RECAST_H
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/compare.h"
 #include "logic/rule_tree.h"
 #include "workers/data/digest.h"
 #include "workers/data/examples.h"
@@ -167,11 +168,6 @@ const struct dataset *study_base(const struct study *study)
 const char *study_layout(const struct study *study)
 {
     return study->fixed ? dataset_layout(study->fixed) : study->rendering.style->layout;
-}
-
-struct image_size study_image_size(const struct study *study)
-{
-    return study->fixed ? dataset_image_size(study->fixed) : study->rendering.style->size;
 }
 
 const struct schema *study_label_schema(const struct study *study)
@@ -433,12 +429,6 @@ struct image_set *study_described(const struct study *study, const struct image_
     return NULL;
 }
 
-static int by_key(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 struct image_set *study_union(const struct study *study, const struct image_set *const *sets,
                               size_t count)
 {
@@ -449,7 +439,7 @@ struct image_set *study_union(const struct study *study, const struct image_set 
     uint64_t *keys = merged->keys, *end = keys;
     for (size_t i = 0; i < count; i++)
         end = mempcpy(end, sets[i]->keys, sets[i]->count * sizeof *keys);
-    qsort(keys, total, sizeof *keys, by_key);
+    qsort(keys, total, sizeof *keys, compare_keys);
     merged->count = 0;
     for (size_t i = 0; i < total; i++)
         if (i == 0 || keys[i] != keys[i - 1])

@@ -46,7 +46,6 @@ const struct dataset *study_base(const struct study *study);
 
 /* For people: "HAM10000", say, or a name that marks rendered images as such. */
 const char *study_layout(const struct study *study);
-struct image_size study_image_size(const struct study *study);
 
 /* The concepts that perception and the reasoners see. */
 const struct schema *study_schema(const struct study *study);

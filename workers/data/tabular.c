@@ -115,6 +115,12 @@ int tabular_find(const struct tabular *table, const char *name)
     return -1;
 }
 
+const char *tabular_under(const struct tabular *table, size_t row, const char *name)
+{
+    int column = tabular_find(table, name);
+    return column < 0 ? "" : tabular_cell(table, row, column);
+}
+
 int tabular_need(const struct tabular *table, const char *name, GError **error)
 {
     int found = tabular_find(table, name);

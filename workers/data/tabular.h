@@ -31,6 +31,9 @@ int tabular_columns(const struct tabular *table);
 const char *tabular_name(const struct tabular *table, int column);
 const char *tabular_cell(const struct tabular *table, size_t row, int column);
 
+/* The cell under a heading, or "" if there is no such column. */
+const char *tabular_under(const struct tabular *table, size_t row, const char *name);
+
 /* Equal cells of a column usually share one text, so work on texts need not be repeated for each
  * row. A cell's code is the index of its text. A text may belong to no cell. */
 size_t tabular_texts(const struct tabular *table, int column);

@@ -244,7 +244,7 @@ struct tabular *tabular_read(const char *path, const char *encoding, GError **er
     g_autofree char *text = read_text(path, encoding, error);
     if (!text)
         return NULL;
-    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *start = text + file_mark_size(text);
     g_autoptr(Tabular) table = tabular_create(path);
     struct source source;
     tabular_set_separator(table, find_separator(start));

@@ -41,14 +41,6 @@ char *words_fold(const char *text)
     return join_spaces(g_utf8_strdown(plain, -1));
 }
 
-int words_find(const char *const *list, const char *word)
-{
-    for (int i = 0; list[i]; i++)
-        if (g_ascii_strcasecmp(list[i], word) == 0)
-            return i;
-    return -1;
-}
-
 bool words_end_in(const char *name, const char *const *endings)
 {
     const char *ending = strrchr(name, '.');

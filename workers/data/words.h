@@ -2,17 +2,15 @@
 #ifndef WORKERS_DATA_WORDS_H
 #define WORKERS_DATA_WORDS_H
 
-#include <glib.h>
 #include <stdbool.h>
+
+#include "base/words.h"
 
 /* Returns a copy in Unicode's composed form, without spaces or invisible marks at either end. */
 char *words_tidy(const char *text);
 
 /* The same in lower case, with each run of spaces and control characters as one space. */
 char *words_fold(const char *text);
-
-/* The place of `word` in a NULL-terminated list, ignoring letter case, or -1. */
-int words_find(const char *const *list, const char *word);
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

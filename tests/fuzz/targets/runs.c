@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/campaign.h"
+#include "cli/runs/campaign.h"
 #include "coordinator/batch_script.h"
 #include "coordinator/grid.h"
 #include "coordinator/hosts.h"

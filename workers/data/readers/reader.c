@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/tree.h"
 #include "workers/data/words.h"
 
 int reader_part_named(const char *word)
@@ -70,15 +70,5 @@ bool reader_starts_with_any(const char *path, const char *const *texts)
 
 json_t *reader_json(const char *path, GError **error)
 {
-    size_t size;
-    g_autofree char *text = file_read(path, READER_MAX_JSON_BYTES, &size, error);
-    if (!text)
-        return NULL;
-    size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
-    json_error_t fault;
-    json_t *tree = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &fault);
-    if (!tree)
-        error_input(error, "%s:%d:%d: not UTF-8 JSON: %s", path, fault.line, fault.column,
-                    fault.text);
-    return tree;
+    return tree_load(path, READER_MAX_JSON_BYTES, JSON_REJECT_DUPLICATES, error);
 }

@@ -11,15 +11,9 @@ bool explained_is_in(const char *folder)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-const char *explained_text(const struct tabular *table, size_t row, const char *column)
-{
-    int index = tabular_find(table, column);
-    return index < 0 ? "" : tabular_cell(table, row, index);
-}
-
 double explained_number(const struct tabular *table, size_t row, const char *column)
 {
-    const char *text = explained_text(table, row, column);
+    const char *text = tabular_under(table, row, column);
     char *end;
     double number = g_ascii_strtod(text, &end);
     return end > text && isfinite(number) ? number : NAN;
@@ -37,11 +31,11 @@ static char *result_of(const struct tabular *table)
 {
     g_autoptr(json_t) scores = json_object();
     for (size_t row = 0; row < tabular_rows(table); row++) {
-        if (strcmp(explained_text(table, row, "split"), "test") != 0)
+        if (strcmp(tabular_under(table, row, "split"), "test") != 0)
             continue;
-        json_t *methods = explained_branch(scores, explained_text(table, row, "facts"));
-        json_object_set_new(explained_branch(methods, explained_text(table, row, "method")),
-                            explained_text(table, row, "metric"),
+        json_t *methods = explained_branch(scores, tabular_under(table, row, "facts"));
+        json_object_set_new(explained_branch(methods, tabular_under(table, row, "method")),
+                            tabular_under(table, row, "metric"),
                             json_real(explained_number(table, row, "value")));
     }
     g_autoptr(json_t) result = json_pack("{s[]}", "lines");

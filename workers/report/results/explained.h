@@ -10,8 +10,7 @@
 bool explained_is_in(const char *folder);
 struct run *explained_open(const char *folder, GError **error);
 
-/* A cell of one of the folder's tables: "" or NaN if there is no such column or number. */
-const char *explained_text(const struct tabular *table, size_t row, const char *column);
+/* A cell of one of the folder's tables, or NaN if there is no such column or number. */
 double explained_number(const struct tabular *table, size_t row, const char *column);
 
 /* The object under `key`, which is added if it is not there. */

@@ -22,9 +22,9 @@ static void read_seed(json_t *tree, const struct record *record)
     const char *seed = record_text(record, COLUMN_SEED);
     for (size_t row = 0; table && row < tabular_rows(table); row++)
         for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
-            const char *keys[] = {explained_text(table, row, "facts"),
-                                  explained_text(table, row, "protocol"), metrics[m],
-                                  explained_text(table, row, "method")};
+            const char *keys[] = {tabular_under(table, row, "facts"),
+                                  tabular_under(table, row, "protocol"), metrics[m],
+                                  tabular_under(table, row, "method")};
             json_t *curves = tree;
             for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
                 curves = explained_branch(curves, keys[i]);

@@ -1,7 +1,7 @@
 /* The reason task of a point: its rule's examples, and the reasoner that learns from them. */
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/plan/cost.h"
 #include "workers/runtime/plan/draft.h"

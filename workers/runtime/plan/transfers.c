@@ -2,7 +2,7 @@
  * A model trained on that data alone is the control, which shows what the source was worth. */
 #include <string.h>
 
-#include "proto/tree.h"
+#include "base/tree.h"
 #include "workers/perception/train.h"
 #include "workers/runtime/plan/cost.h"
 #include "workers/runtime/plan/draft.h"

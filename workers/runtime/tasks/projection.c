@@ -17,12 +17,7 @@ struct linker {
 static bool find_concept(const struct schema *schema, char *name, const char *what, int *found,
                          GError **error)
 {
-    if ((*found = schema_find(schema, g_strstrip(name))) >= 0)
-        return true;
-    g_autofree const char **names = g_new0(const char *, schema->concept_count + 1);
-    for (int c = 0; c < schema->concept_count; c++)
-        names[c] = schema->concepts[c].name;
-    return error_unknown(error, what, name, names);
+    return (*found = schema_need(schema, g_strstrip(name), what, error)) >= 0;
 }
 
 static bool find_value(const struct schema_concept *entry, char *name, int *found, GError **error)
@@ -147,24 +142,11 @@ void projection_destroy(struct projection *projection)
     g_free(projection);
 }
 
-/* The rows of one scope, as a matrix. */
-struct rows {
-    float *values;
-    size_t count, width;
-};
-
-static struct rows rows_of(const struct facts *facts, enum concept_scope scope)
-{
-    if (scope == CONCEPT_OF_OBJECT)
-        return (struct rows){facts->objects, facts->object_count, facts->schema->object_width};
-    return (struct rows){facts->images, facts->scene_count, facts->schema->image_width};
-}
-
 static void normalise(struct facts *facts)
 {
     for (int c = 0; c < facts->schema->concept_count; c++) {
         const struct schema_concept *entry = &facts->schema->concepts[c];
-        struct rows rows = rows_of(facts, entry->scope);
+        struct facts_rows rows = facts_rows(facts, entry->scope);
         for (size_t r = 0; entry->kind == CONCEPT_CATEGORICAL && r < rows.count; r++) {
             float *probabilities = rows.values + r * rows.width + entry->column, sum = 0;
             for (int value = 0; value < entry->width; value++)
@@ -186,7 +168,8 @@ struct facts *projection_apply(const struct projection *projection, const struct
     }
     for (guint i = 0; i < projection->links->len; i++) {
         const struct link *link = &g_array_index(projection->links, struct link, i);
-        struct rows from = rows_of(facts, link->scope), to = rows_of(projected, link->scope);
+        struct facts_rows from = facts_rows(facts, link->scope),
+                          to = facts_rows(projected, link->scope);
         for (size_t r = 0; r < from.count; r++)
             to.values[r * to.width + link->to_column] +=
                 from.values[r * from.width + link->from_column];
@@ -195,7 +178,7 @@ struct facts *projection_apply(const struct projection *projection, const struct
     return projected;
 }
 
-static double total_of(struct rows rows, int column, enum concept_scope scope)
+static double total_of(struct facts_rows rows, int column, enum concept_scope scope)
 {
     double total = 0;
     for (const float *row = rows.values; row < rows.values + rows.count * rows.width;
@@ -208,13 +191,13 @@ void projection_remove_priors(struct facts *facts, const struct facts *reference
 {
     for (int c = 0; c < facts->schema->concept_count; c++) {
         const struct schema_concept *entry = &facts->schema->concepts[c];
-        struct rows rows = rows_of(facts, entry->scope);
+        struct facts_rows rows = facts_rows(facts, entry->scope);
         for (int column = entry->column;
              entry->kind == CONCEPT_CATEGORICAL && column < entry->column + entry->width;
              column++) {
             /* Counting one more keeps a value that the model hardly knows from taking over. */
             float seen =
-                (float)(1 + total_of(rows_of(reference, entry->scope), column, entry->scope));
+                (float)(1 + total_of(facts_rows(reference, entry->scope), column, entry->scope));
             for (size_t r = 0; r < rows.count; r++)
                 rows.values[r * rows.width + column] /= seen;
         }

@@ -1,7 +1,7 @@
 #include "workers/runtime/tasks/reasoning.h"
 
+#include "base/tree.h"
 #include "logic/facts_text.h"
-#include "proto/tree.h"
 #include "workers/perception/diagnostics/swap.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/inputs.h"

@@ -1,7 +1,7 @@
 /* A job file turned into its graph of tasks: what `run`, `plan` and `submit` have in common.
  * This is where the coordinator's job reader meets the workers' tables of settings. */
-#ifndef CLI_CAMPAIGN_H
-#define CLI_CAMPAIGN_H
+#ifndef CLI_RUNS_CAMPAIGN_H
+#define CLI_RUNS_CAMPAIGN_H
 
 #include "coordinator/coordinator.h"
 #include "coordinator/job.h"

@@ -1,4 +1,4 @@
-#include "cli/campaign.h"
+#include "cli/runs/campaign.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The rules of a finished run with which new images can be judged, each with its model. */
-#ifndef CLI_RUN_RULES_H
-#define CLI_RUN_RULES_H
+#ifndef CLI_RUNS_RUN_RULES_H
+#define CLI_RUNS_RUN_RULES_H
 
 #include "base/error.h"
 

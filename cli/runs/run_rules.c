@@ -1,5 +1,7 @@
-#include "cli/run_rules.h"
+#include "cli/runs/run_rules.h"
 
+#include "base/file.h"
+#include "coordinator/folder.h"
 #include "workers/data/split.h"
 #include "workers/data/tabular.h"
 
@@ -20,28 +22,21 @@ static void free_rule(void *data)
 
 bool run_rules_is_folder(const char *path)
 {
-    g_autofree char *description = g_build_filename(path, "run.json", NULL);
-    return g_file_test(description, G_FILE_TEST_EXISTS);
-}
-
-static const char *cell(const struct tabular *table, size_t row, const char *name)
-{
-    int column = tabular_find(table, name);
-    return column < 0 ? "" : tabular_cell(table, row, column);
+    return file_exists_in(path, FOLDER_RUN_FILE);
 }
 
 static struct run_rule *read_rule(const struct tabular *table, size_t row, const char *folder)
 {
-    const char *model = cell(table, row, "model_file");
+    const char *model = tabular_under(table, row, "model_file");
     struct run_rule *rule = g_new(struct run_rule, 1);
     *rule = (struct run_rule){
-        .name = g_strdup(cell(table, row, "rule")),
-        .reasoner = g_strdup(cell(table, row, "reasoner")),
-        .theory_path = g_strdup_printf("%s/%s.json", folder, cell(table, row, "files")),
+        .name = g_strdup(tabular_under(table, row, "rule")),
+        .reasoner = g_strdup(tabular_under(table, row, "reasoner")),
+        .theory_path = g_strdup_printf("%s/%s.json", folder, tabular_under(table, row, "files")),
         .model_path =
             g_path_is_absolute(model) ? g_strdup(model) : g_build_filename(folder, model, NULL),
-        .f1 = g_ascii_strtod(cell(table, row, "f1"), NULL)};
-    split_labelled(cell(table, row, "supervision"), NOMINAL_POOL, &rule->labelled, NULL);
+        .f1 = g_ascii_strtod(tabular_under(table, row, "f1"), NULL)};
+    split_labelled(tabular_under(table, row, "supervision"), NOMINAL_POOL, &rule->labelled, NULL);
     return rule;
 }
 
@@ -66,8 +61,8 @@ static void consider(GPtrArray *chosen, struct run_rule *rule)
 
 static bool can_judge(const struct tabular *table, size_t row, const char *reasoner)
 {
-    const char *own = cell(table, row, "reasoner");
-    return *cell(table, row, "model_file") && !g_str_equal(own, "external") &&
+    const char *own = tabular_under(table, row, "reasoner");
+    return *tabular_under(table, row, "model_file") && !g_str_equal(own, "external") &&
            (!reasoner || g_ascii_strcasecmp(own, reasoner) == 0);
 }
 

@@ -1,4 +1,4 @@
-#include "cli/digest.h"
+#include "cli/runs/digest.h"
 
 #include <string.h>
 

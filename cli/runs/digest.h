@@ -1,6 +1,6 @@
 /* The end of a run: its result files, and the tables that sum them up on the terminal. */
-#ifndef CLI_DIGEST_H
-#define CLI_DIGEST_H
+#ifndef CLI_RUNS_DIGEST_H
+#define CLI_RUNS_DIGEST_H
 
 #include <stdio.h>
 

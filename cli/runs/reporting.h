@@ -1,6 +1,6 @@
 /* Reports on folders: reads each run through its journal, without a lock and without writing. */
-#ifndef CLI_REPORTING_H
-#define CLI_REPORTING_H
+#ifndef CLI_RUNS_REPORTING_H
+#define CLI_RUNS_REPORTING_H
 
 #include "workers/report/report.h"
 
