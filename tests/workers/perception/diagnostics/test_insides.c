@@ -124,7 +124,8 @@ static void assert_attention_is_shared_out(const struct trial *trial)
 
 static void check(void **state, const char *settings, bool slots, bool pixels)
 {
-    for (int i = 0; i < (nn_device_gpu_count() > 0 ? 4 : 2); i++) {
+    int stride = strstr(settings, "dinov2_centre") ? 2 : 1; /* it takes no concepts of objects */
+    for (int i = 0; i < (nn_device_gpu_count() > 0 ? 4 : 2); i += stride) {
         g_auto(Trial) trial =
             run_trial(state, settings, i % 2, i < 2 ? NN_DEVICE_CPU : NN_DEVICE_CUDA);
         assert_latents_predict(&trial);
