@@ -56,14 +56,7 @@ static bool check_call(GError **error)
         return error_input(error, "--correct needs --case");
     if (given.id && (given.intervene || given.limit || given.split))
         return error_input(error, "--case goes with none of --intervene, --limit and --split");
-    g_autofree char *answers = g_build_filename(given.out, ANSWERS_FILE, NULL);
-    for (const char *const *name = (const char *[]){CASEBOOK_CHAINS, EVALUATION_METRICS, NULL};
-         *name; name++) {
-        g_autofree char *path = g_build_filename(given.out, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(answers, G_FILE_TEST_EXISTS))
-            return error_input(error, "%s would be replaced; choose another folder", path);
-    }
-    return true;
+    return evaluation_check_folder(given.out, error);
 }
 
 static struct server *open_server(GError **error)
@@ -193,6 +186,7 @@ static bool ask(const char *explanation, GError **error)
     g_autoptr(Answers) answers = model ? answers_open(given.out, error) : NULL;
     if (!answers)
         return false;
+    evaluation.about = casebook->about;
     inquiry.cases = casebook->cases;
     inquiry.start_server = running_server;
     inquiry.context = server;

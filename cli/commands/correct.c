@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/cores.h"
+#include "base/tree.h"
 #include "cli/command.h"
 #include "workers/explain/consult.h"
 
@@ -45,10 +46,8 @@ static bool run(char **operands, GError **error)
         if (!as_json)
             printf("%-7s %s\n", stage, text);
     }
-    if (as_json) {
-        json_dumpf(both, stdout, JSON_COMPACT);
-        putchar('\n');
-    }
+    if (as_json)
+        tree_print_line(both, JSON_COMPACT);
     return true;
 }
 

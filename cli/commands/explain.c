@@ -93,7 +93,7 @@ static void print_scores(const struct outcome *outcome)
     for (size_t i = 0; i < shown; i++)
         printf(" %9s", columns[i].heading);
     json_t *line;
-    json_array_foreach (outcome->lines, index, line) {
+    json_array_foreach (outcome->card.lines, index, line) {
         if (!g_str_equal(tree_text(line, "split"), "test"))
             continue;
         printf("\n%-17s %-9s", tree_text(line, "method"), tree_text(line, "facts"));
@@ -160,8 +160,7 @@ static bool consult(char **paths, int threads, GError **error)
         g_auto(Chain) chain = chains[i];
         g_autoptr(json_t) line = json_pack("{ss}", "id", asked[i].id);
         chain_to_json(&chain, consultant_lexicon(consultant), line);
-        json_dumpf(line, stdout, JSON_COMPACT);
-        putchar('\n');
+        tree_print_line(line, JSON_COMPACT);
     }
     return consultant;
 }

@@ -20,7 +20,7 @@ enum { CONCURRENCY = 2, TIMEOUT = 1800 };
 
 struct tuning {
     const struct factory *factory;
-    const struct cases *cases;
+    const struct casebook *casebook;
     const struct rules *rules;
     struct answers *answers;
     const json_t *fields;
@@ -63,9 +63,9 @@ static json_t *evaluate(struct tuning *tuning, enum dataset_part split, const ch
     struct hash weights;
     if (!hash_file(path, &weights, error))
         return NULL;
-    g_autofree char *prompt = prompt_text(tuning->cases->lexicon);
+    g_autofree char *prompt = prompt_text(tuning->casebook->cases->lexicon);
     struct inquiry inquiry = {
-        .cases = tuning->cases,
+        .cases = tuning->casebook->cases,
         .start_server = start_server,
         .context = tuning,
         .source = weights.text,
@@ -77,8 +77,10 @@ static json_t *evaluate(struct tuning *tuning, enum dataset_part split, const ch
         .concurrency = CONCURRENCY,
         .stops = vlm_stops,
     };
-    g_autoptr(json_t) metrics = evaluation_run(
-        &(struct evaluation){&inquiry, tuning->rules, split, .folder = folder}, error);
+    g_autoptr(json_t) metrics =
+        evaluation_run(&(struct evaluation){&inquiry, tuning->casebook->about, tuning->rules, split,
+                                            .folder = folder},
+                       error);
     return metrics && evaluation_check_whole(metrics, folder, error) ? g_steal_pointer(&metrics)
                                                                      : NULL;
 }
@@ -119,7 +121,7 @@ static bool select_and_test(struct tuning *tuning, GError **error)
     g_autofree char *line = g_strconcat(best, "\n", NULL);
     printf("%-25s %s", "checkpoint", line);
     evaluation_print(metrics);
-    return file_write("test/checkpoint.txt", line, strlen(line), error);
+    return file_write_text("test/checkpoint.txt", line, error);
 }
 
 /* In tokens, of which none is shorter than a byte. A model that rambles costs no more than this. */
@@ -164,7 +166,7 @@ static bool run(char **operands, GError **error)
         return false;
     process_catch_stops();
     g_autoptr(json_t) fields = json_pack("{si}", "max_tokens", longest_answer(casebook));
-    struct tuning tuning = {&factory, casebook->cases, explainer->rules, answers, .fields = fields};
+    struct tuning tuning = {&factory, casebook, explainer->rules, answers, .fields = fields};
     return (factory_train(&factory, error) && select_and_test(&tuning, error)) ||
            vlm_note_stop(error);
 }

@@ -52,12 +52,6 @@ void factory_clear(struct factory *factory)
     json_decref(factory->settings);
 }
 
-static bool exists(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static int by_step(const void *first, const void *second)
 {
     return strverscmp(*(char *const *)first, *(char *const *)second);
@@ -105,7 +99,7 @@ static bool check_unchanged(const struct factory *factory, bool begun, GError **
                            " or " EXPORT_EXAMPLES " has changed since training "
                            "began; change it back, or move %s/ away to start afresh",
                            factory->output);
-    return file_write(path, hash.text, strlen(hash.text), error);
+    return file_write_text(path, hash.text, error);
 }
 
 static void end_process(pid_t process)
@@ -117,7 +111,7 @@ static void end_process(pid_t process)
 bool factory_train(const struct factory *factory, GError **error)
 {
     g_autoptr(GPtrArray) checkpoints = factory_checkpoints(factory);
-    bool finished = exists(factory->output, "train_results.json");
+    bool finished = file_exists_in(factory->output, "train_results.json");
     if (!set_aside_torn(checkpoints, error) ||
         !check_unchanged(factory, finished || checkpoints->len > 0, error))
         return false;

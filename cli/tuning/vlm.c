@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/file.h"
 #include "base/settings.h"
 #include "proto/process.h"
 #include "workers/explain/vlm/export.h"
@@ -26,8 +27,7 @@ json_t *vlm_fields(char *const *pairs, GError **error)
 
 bool vlm_is_tuning_folder(const char *path)
 {
-    g_autofree char *configuration = g_build_filename(path, EXPORT_CONFIGURATION, NULL);
-    return g_file_test(configuration, G_FILE_TEST_EXISTS);
+    return file_exists_in(path, EXPORT_CONFIGURATION);
 }
 
 bool vlm_check_tuning_folder(const char *folder, GError **error)

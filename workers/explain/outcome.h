@@ -5,6 +5,7 @@
 #include "workers/explain/cases/casebook.h"
 #include "workers/explain/explainer.h"
 #include "workers/explain/scores/intervention.h"
+#include "workers/explain/scores/scorecard.h"
 
 #define OUTCOME_SIGHTINGS "sightings.safetensors"
 
@@ -12,8 +13,7 @@
 struct outcome {
     struct casebook *casebook;
     struct explainer *explainer;
-    json_t *lines;    /* objects of `method`, `facts`, `split` and `metrics` */
-    GString *curves;  /* rows of intervention.csv */
+    struct scorecard card;
     float *sightings; /* a row for each case, or NULL */
     GArray *labelled[DATASET_PARTS];
 };

@@ -4,12 +4,18 @@
 
 enum { LANES = 16 };
 
+#ifdef __x86_64__
+#define WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE
+#endif
+
 float *vector_create(size_t rows, size_t width)
 {
     return g_malloc0_n(rows, width * sizeof(float));
 }
 
-float vector_dot(const float *a, const float *b, size_t count)
+WIDE float vector_dot(const float *a, const float *b, size_t count)
 {
     float lanes[LANES] = {0}, sum = 0;
     size_t i = 0;
@@ -23,7 +29,7 @@ float vector_dot(const float *a, const float *b, size_t count)
     return sum;
 }
 
-void vector_add(float *restrict to, float scale, const float *restrict from, size_t count)
+WIDE void vector_add(float *restrict to, float scale, const float *restrict from, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         to[i] += scale * from[i];

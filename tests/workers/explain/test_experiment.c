@@ -35,7 +35,7 @@ static double measured(const struct outcome *outcome, const char *method, const 
 {
     size_t index;
     json_t *line, *value = NULL;
-    json_array_foreach (outcome->lines, index, line)
+    json_array_foreach (outcome->card.lines, index, line)
         if (g_str_equal(tree_text(line, "method"), method) &&
             g_str_equal(tree_text(line, "facts"), facts) &&
             g_str_equal(tree_text(line, "split"), "test"))
@@ -110,9 +110,9 @@ static void test_labels_change_no_chain_and_no_prediction(void **state)
         assert_true(measured(scrambled, "nerd", "truth", "accuracy") < 0.8);
         size_t index;
         json_t *line;
-        json_array_foreach (honest->lines, index, line) /* the baselines that have no chains */
+        json_array_foreach (honest->card.lines, index, line) /* the baselines that have no chains */
             assert_true(g_str_equal(tree_text(line, "split"), "test") ||
-                        json_equal(line, json_array_get(scrambled->lines, index)));
+                        json_equal(line, json_array_get(scrambled->card.lines, index)));
     }
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/tree.h"
 #include "base/words.h"
 
 #define MAX_BYTES ((size_t)1 << 32)
@@ -88,13 +89,21 @@ static json_t *chains_to_json(const struct casebook *casebook, size_t index)
     return sources;
 }
 
+json_t *casebook_describe_case(const struct cases *cases, size_t index)
+{
+    const struct case_entry *entry = &cases->entries[index];
+    const char *label = entry->label < 0 ? NULL : cases->lexicon->classes[entry->label];
+    return json_pack("{ss ss ss? so so}", "id", entry->id, "split",
+                     dataset_part_names[entry->split], "label", label, "concepts",
+                     names_with(cases, index, FINDING_PRESENT), "unknown",
+                     names_with(cases, index, FINDING_UNKNOWN));
+}
+
 static json_t *case_to_json(const struct casebook *casebook, size_t index)
 {
     const struct cases *cases = casebook->cases;
     const struct case_entry *entry = &cases->entries[index];
-    const char *label = entry->label < 0 ? NULL : cases->lexicon->classes[entry->label];
-    json_t *line = json_pack("{ss ss ss?}", "id", entry->id, "split",
-                             dataset_part_names[entry->split], "label", label);
+    json_t *line = casebook_describe_case(cases, index);
     enum chain_source source = casebook_chain(casebook, index, CHAIN_PREDICTED, CHAIN_NERD)
                                    ? CHAIN_PREDICTED
                                    : CHAIN_TRUTH;
@@ -103,22 +112,17 @@ static json_t *case_to_json(const struct casebook *casebook, size_t index)
     json_object_set_new(line, "facts", json_string(chain_source_names[source]));
     json_t *image = entry->image ? json_string(entry->image) : NULL;
     json_object_set_new(line, "image", image ? image : json_null());
-    json_object_set_new(line, "concepts", names_with(cases, index, FINDING_PRESENT));
-    json_object_set_new(line, "unknown", names_with(cases, index, FINDING_UNKNOWN));
     json_object_set_new(line, "chains", chains_to_json(casebook, index));
     return line;
 }
 
-static int append_bytes(const char *bytes, size_t size, void *text)
+bool casebook_write_summary(const json_t *about, const struct lexicon *lexicon, const char *folder,
+                            GError **error)
 {
-    g_string_append_len(text, bytes, (gssize)size);
-    return 0;
-}
-
-static void append_line(GString *text, const json_t *tree, size_t flags)
-{
-    json_dump_callback(tree, append_bytes, text, flags);
-    g_string_append_c(text, '\n');
+    g_autoptr(json_t) summary = json_pack("{si}", "version", CASEBOOK_VERSION);
+    json_object_update(summary, (json_t *)about);
+    json_object_update_new(summary, lexicon_to_json(lexicon));
+    return tree_write(folder, CASEBOOK_SUMMARY, summary, error);
 }
 
 bool casebook_write(const struct casebook *casebook, const char *folder, GError **error)
@@ -126,40 +130,23 @@ bool casebook_write(const struct casebook *casebook, const char *folder, GError 
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < casebook->cases->count; i++) {
         g_autoptr(json_t) line = case_to_json(casebook, i);
-        append_line(text, line, JSON_COMPACT);
+        tree_append_line(text, line, JSON_COMPACT);
     }
     g_autofree char *chains = g_build_filename(folder, CASEBOOK_CHAINS, NULL);
-    if (!file_write(chains, text->str, text->len, error))
-        return false;
-
-    g_autoptr(json_t) summary = json_pack("{si}", "version", CASEBOOK_VERSION);
-    json_object_update(summary, casebook->about);
-    json_object_update_new(summary, lexicon_to_json(casebook->cases->lexicon));
-    append_line(g_string_truncate(text, 0), summary, JSON_INDENT(1));
-    g_autofree char *path = g_build_filename(folder, CASEBOOK_SUMMARY, NULL);
-    return file_write(path, text->str, text->len, error);
-}
-
-static json_t *parse(const char *text, GError **error)
-{
-    json_error_t problem;
-    json_t *tree = json_loads(text, 0, &problem);
-    if (!tree)
-        error_input(error, "%s", problem.text);
-    return tree;
+    return file_write(chains, text->str, text->len, error) &&
+           casebook_write_summary(casebook->about, casebook->cases->lexicon, folder, error);
 }
 
 static struct casebook *read_summary(const char *path, GError **error)
 {
-    g_autofree char *text = file_read(path, MAX_BYTES, NULL, error);
-    if (!text)
+    g_autoptr(json_t) about = tree_load(path, MAX_BYTES, 0, error);
+    if (!about)
         return NULL;
-    g_autoptr(json_t) about = parse(text, error);
     g_autoptr(Lexicon) lexicon = NULL;
-    if (about && json_integer_value(json_object_get(about, "version")) != CASEBOOK_VERSION)
+    if (tree_int(about, "version") != CASEBOOK_VERSION)
         error_input(error, "not version %d of the format; run `groundwork explain` again",
                     CASEBOOK_VERSION);
-    else if (about)
+    else
         lexicon = lexicon_from_json(about, error);
     if (!lexicon) {
         g_prefix_error(error, "%s: ", path);
@@ -189,9 +176,9 @@ static bool read_case(struct cases *cases, const struct json_node *line, GError 
     int part = split ? words_find(dataset_part_names, split) : -1;
     if (!id || part < 0)
         return error_input(error, "a case needs an \"id\" and a \"split\": train, val or test");
-    int label = name ? lexicon_find_class(lexicon, name) : -1;
+    int label = name ? lexicon_need_class(lexicon, name, error) : -1;
     if (name && label < 0)
-        return error_unknown(error, "class", name, (const char *const *)lexicon->classes);
+        return false;
     int8_t *findings = cases_add(cases, id, node_string(node_member(line, "image")), part, label);
     return mark(lexicon, node_member(line, "concepts"), FINDING_PRESENT, findings, error) &&
            mark(lexicon, node_member(line, "unknown"), FINDING_UNKNOWN, findings, error);

@@ -1,4 +1,4 @@
-/* The casebook of a study: its cases and every method's chains, as `explanation.json` and
+/* The casebook of an experiment: its cases and every method's chains, as `explanation.json` and
  * `chains.jsonl` hold them (docs/explain.md). */
 #ifndef WORKERS_EXPLAIN_CASES_CASEBOOK_H
 #define WORKERS_EXPLAIN_CASES_CASEBOOK_H
@@ -42,6 +42,13 @@ struct chain *casebook_column(struct casebook *casebook, enum chain_source sourc
 /* A case's chain, or NULL if it has none. */
 const struct chain *casebook_chain(const struct casebook *casebook, size_t index,
                                    enum chain_source source, enum chain_method method);
+
+/* The keys of a line of chains.jsonl that come from the data alone, as a new object. */
+json_t *casebook_describe_case(const struct cases *cases, size_t index);
+
+/* Writes explanation.json alone. */
+bool casebook_write_summary(const json_t *about, const struct lexicon *lexicon, const char *folder,
+                            GError **error);
 
 bool casebook_write(const struct casebook *casebook, const char *folder, GError **error);
 struct casebook *casebook_read(const char *folder, GError **error);

@@ -1,4 +1,5 @@
-/* The cases of a study: for each, its concepts as annotated, its label and perhaps its image. */
+/* The cases of an experiment: for each, its concepts as annotated, its label and perhaps its image.
+ */
 #ifndef WORKERS_EXPLAIN_CASES_CASES_H
 #define WORKERS_EXPLAIN_CASES_CASES_H
 

@@ -127,9 +127,9 @@ bool chain_from_json(struct chain *chain, const struct lexicon *lexicon,
                      const struct json_node *object, GError **error)
 {
     const char *name = node_string(node_member(object, "prediction"));
-    chain->diagnosis = name ? lexicon_find_class(lexicon, name) : -1;
+    chain->diagnosis = name ? lexicon_need_class(lexicon, name, error) : -1;
     if (name && chain->diagnosis < 0)
-        return error_unknown(error, "class", name, (const char *const *)lexicon->classes);
+        return false;
     return append_names(chain, lexicon, object, true, error) &&
            append_names(chain, lexicon, object, false, error);
 }

@@ -100,6 +100,14 @@ int lexicon_need(const struct lexicon *lexicon, const char *name, GError **error
     return -1;
 }
 
+int lexicon_need_class(const struct lexicon *lexicon, const char *name, GError **error)
+{
+    int found = lexicon_find_class(lexicon, name);
+    if (found < 0)
+        error_unknown(error, "class", name, (const char *const *)lexicon->classes);
+    return found;
+}
+
 json_t *lexicon_to_json(const struct lexicon *lexicon)
 {
     json_t *classes = json_array(), *concepts = json_array();

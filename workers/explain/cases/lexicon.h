@@ -56,8 +56,9 @@ void lexicon_imply(struct lexicon *lexicon, int narrow, int broad);
 int lexicon_find(const struct lexicon *lexicon, const char *name);
 int lexicon_find_class(const struct lexicon *lexicon, const char *name);
 
-/* The same as lexicon_find, but an unknown name is bad input, with a suggestion. */
+/* The same, but an unknown name is bad input, with a suggestion. */
 int lexicon_need(const struct lexicon *lexicon, const char *name, GError **error);
+int lexicon_need_class(const struct lexicon *lexicon, const char *name, GError **error);
 
 /* An object with the keys `classes`, `positive` and `concepts`. */
 json_t *lexicon_to_json(const struct lexicon *lexicon);

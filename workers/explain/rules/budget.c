@@ -23,39 +23,52 @@ static float deviations_for(double certainty)
     return (float)deviations;
 }
 
-/* How much lead a chain has to spare over its nearest rivals; it suffices if that is positive. */
-static float slack_under(const struct rules *rules, float deviations, const float *base,
-                         const struct chain *chain)
+/* What chains are measured against. */
+struct yardstick {
+    const struct rules *rules;
+    float deviations;
+    float beliefs[LEXICON_MAX_CONCEPTS]; /* in the concepts that a chain leaves open */
+    float scores[LEXICON_MAX_CLASSES];   /* of those beliefs */
+};
+
+static void yardstick_set(struct yardstick *yardstick, const struct rules *rules,
+                          struct budget budget, const float *beliefs)
 {
+    yardstick->rules = rules;
+    yardstick->deviations = deviations_for(budget.certainty);
+    memcpy(yardstick->beliefs, beliefs, rules->lexicon->count * sizeof *beliefs);
+    rules_score(rules, beliefs, yardstick->scores);
+}
+
+/* How much lead a chain has to spare over its nearest rivals; it suffices if that is positive. */
+static float slack_of(const struct yardstick *yardstick, const struct chain *chain)
+{
+    const struct rules *rules = yardstick->rules;
     const struct lexicon *lexicon = rules->lexicon;
     int8_t findings[LEXICON_MAX_CONCEPTS];
     float beliefs[LEXICON_MAX_CONCEPTS], scores[LEXICON_MAX_CLASSES], slack = INFINITY;
     chain_findings(chain, lexicon, findings);
-    beliefs_settle(lexicon, base, findings, beliefs);
+    beliefs_settle(lexicon, yardstick->beliefs, findings, beliefs);
+    memcpy(scores, yardstick->scores, lexicon->class_count * sizeof *scores);
     if (lexicon->class_count > RIVALS + 1)
-        rules_score(rules, beliefs, scores);
-    else
-        memset(scores, 0, (RIVALS + 1) * sizeof *scores);
+        rules_rescore(rules, yardstick->beliefs, beliefs, scores);
     scores[chain->diagnosis] = -INFINITY;
     for (int i = 0; i < MIN(RIVALS, lexicon->class_count - 1); i++) {
         int rival = vector_largest(scores, lexicon->class_count);
         scores[rival] = -INFINITY;
         struct lead lead = rules_lead(rules, beliefs, chain->diagnosis, rival);
-        slack = MIN(slack, lead.mean - deviations * sqrtf(lead.variance) -
+        slack = MIN(slack, lead.mean - yardstick->deviations * sqrtf(lead.variance) -
                                (lead.mean > 0 ? 0 : MISLEADING));
     }
     return slack;
 }
 
-static float slack_of(const struct rules *rules, float deviations, const struct chain *chain)
-{
-    return slack_under(rules, deviations, rules_prior(rules), chain);
-}
-
 bool budget_suffices_under(const struct rules *rules, struct budget budget, const float *beliefs,
                            const struct chain *chain)
 {
-    return slack_under(rules, deviations_for(budget.certainty), beliefs, chain) > 0;
+    struct yardstick yardstick;
+    yardstick_set(&yardstick, rules, budget, beliefs);
+    return slack_of(&yardstick, chain) > 0;
 }
 
 bool budget_suffices(const struct rules *rules, struct budget budget, const struct chain *chain)
@@ -99,7 +112,7 @@ static void longlist(const struct rules *rules, struct chain *chain, int goal)
 
 /* Drops the statements that matter least, one at a time, so that of two which say the same thing
  * one is kept. Far from the goal it drops several for each round of measuring. */
-static void shortlist(const struct rules *rules, float deviations, struct chain *chain, int goal)
+static void shortlist(const struct yardstick *yardstick, struct chain *chain, int goal)
 {
     while (chain->count > goal) {
         float slacks[LEXICON_MAX_CONCEPTS];
@@ -108,7 +121,7 @@ static void shortlist(const struct rules *rules, float deviations, struct chain 
         for (int i = 0; i < chain->count; i++) {
             struct statement left_out = list[i];
             list[i] = list[0];
-            slacks[i] = slack_of(rules, deviations, &others);
+            slacks[i] = slack_of(yardstick, &others);
             list[i] = left_out;
         }
         drop_weakest(chain, slacks, (chain->count - goal + 1) / 2);
@@ -126,10 +139,12 @@ static int select_statements(const struct chain *chain, unsigned mask, struct st
 
 void budget_trim(const struct rules *rules, struct budget budget, struct chain *chain)
 {
-    float deviations = deviations_for(budget.certainty), best_slack = -INFINITY;
+    struct yardstick yardstick;
+    yardstick_set(&yardstick, rules, budget, rules_prior(rules));
+    float best_slack = -INFINITY;
     if (chain->count > LONG_LIST)
         longlist(rules, chain, 2 * (budget.statements + SPARE));
-    shortlist(rules, deviations, chain, budget.statements + SPARE);
+    shortlist(&yardstick, chain, budget.statements + SPARE);
     struct statement selected[BUDGET_MOST + SPARE];
     unsigned best = 0;
     for (int size = 1; size <= budget.statements && best_slack <= 0; size++) {
@@ -138,7 +153,7 @@ void budget_trim(const struct rules *rules, struct budget budget, struct chain *
                 continue;
             struct chain trial = {selected, select_statements(chain, mask, selected),
                                   chain->diagnosis};
-            float slack = slack_of(rules, deviations, &trial);
+            float slack = slack_of(&yardstick, &trial);
             if (slack > best_slack) {
                 best_slack = slack;
                 best = mask;

@@ -16,6 +16,9 @@ enum { ENTRANTS = 24, ROUNDS = 3, LEAST_SUPPORT = 3, STEPS = 6, PATIENCE = 2 };
 /* About the deviation, from case to case, of what more gates do to the likelihood. They must gain
  * more than its standard error. */
 #define LUCK 0.1
+/* With many classes, most cases are plainly not of a given one. Residuals under this, for each
+ * class beyond two, are left out of the search for candidates, though not of the fit. */
+#define NEGLIGIBLE 1e-5f
 
 static const struct penalty logic_path[STEPS] = {{12, 3},   {7, 3},       {4, 2},
                                                  {2.5f, 1}, {1.5f, 0.3f}, {0.7f, 0.1f}};
@@ -42,7 +45,10 @@ static float *pair_sums(const struct induction *induction, const float *values)
 {
     size_t width = (size_t)induction->lesson->lexicon->count;
     float *sums = vector_create(width, width);
+    float negligible = NEGLIGIBLE * (float)(induction->lesson->lexicon->class_count - 2);
     for (size_t row = 0; row < induction->lesson->train; row++) {
+        if (fabsf(values[row]) < negligible)
+            continue;
         const float *beliefs = induction->beliefs + row * width;
         for (size_t a = 0; a < width; a++) {
             float share = values[row] * beliefs[a];

@@ -44,18 +44,20 @@ void rules_score(const struct rules *rules, const float *beliefs, float *scores)
     memcpy(scores, rules_weights(rules, rules->count), classes * sizeof *scores);
     for (int i = 0; i < rules->count; i++) {
         float value = gate_value(rules->gates[i], beliefs);
-        for (int label = 0; label < classes; label++)
-            scores[label] += value * rules_weights(rules, i)[label];
+        if (value != 0)
+            vector_add(scores, value, rules_weights(rules, i), (size_t)classes);
     }
 }
 
-float *rules_score_all(const struct rules *rules, const float *beliefs, size_t count)
+void rules_rescore(const struct rules *rules, const float *before, const float *after,
+                   float *scores)
 {
-    const struct lexicon *lexicon = rules->lexicon;
-    float *scores = vector_create(count, lexicon->class_count);
-    for (size_t row = 0; row < count; row++)
-        rules_score(rules, beliefs + row * lexicon->count, scores + row * lexicon->class_count);
-    return scores;
+    for (int i = 0; i < rules->count; i++) {
+        struct gate gate = rules->gates[i];
+        if (before[gate.a] != after[gate.a] || before[gate.b] != after[gate.b])
+            vector_add(scores, gate_value(gate, after) - gate_value(gate, before),
+                       rules_weights(rules, i), (size_t)rules->lexicon->class_count);
+    }
 }
 
 int rules_choose(const struct lexicon *lexicon, const float *scores, float lean)

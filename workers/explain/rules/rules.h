@@ -45,8 +45,9 @@ static inline const float *rules_prior(const struct rules *rules)
 /* The expected score of each class. */
 void rules_score(const struct rules *rules, const float *beliefs, float *scores);
 
-/* Returns the scores of `count` rows of beliefs, for the caller to free. */
-float *rules_score_all(const struct rules *rules, const float *beliefs, size_t count);
+/* Turns the scores of the beliefs `before` into those of `after`, quickly if few differ. */
+void rules_rescore(const struct rules *rules, const float *before, const float *after,
+                   float *scores);
 
 /* The class with the largest score once `lean` is added to the positive one's. */
 int rules_choose(const struct lexicon *lexicon, const float *scores, float lean);

@@ -49,7 +49,7 @@ static bool write_pages(const GPtrArray *pages, const char *folder, GError **err
 {
     for (guint i = 0; i < pages->len; i++) {
         g_autofree char *path = g_strdup_printf("%s/" STUDY_PAGES "/rater-%u.html", folder, i + 1);
-        if (!file_write(path, pages->pdata[i], strlen(pages->pdata[i]), error))
+        if (!file_write_text(path, pages->pdata[i], error))
             return false;
     }
     return true;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/moments.h"
 #include "base/words.h"
 #include "workers/data/tabular.h"
 
@@ -11,11 +12,6 @@ struct entry {
     enum chain_method method;
     char truth, rating; /* letters; the rating is 0 until one is read */
     const char *source; /* the file that gave the rating */
-};
-
-struct moments {
-    int count;
-    double sum, squares;
 };
 
 enum { PAGE, ITEM, RATING, METHOD = RATING, TRUTH, COLUMNS };
@@ -98,22 +94,9 @@ static bool read_rating(GHashTable *pages, const char *const *cells, const char 
     return true;
 }
 
-static void moments_add(struct moments *moments, double value)
-{
-    moments->count++;
-    moments->sum += value;
-    moments->squares += value * value;
-}
-
-static double mean(struct moments moments)
-{
-    return moments.count ? moments.sum / moments.count : NAN;
-}
-
 static double standard_error(struct moments moments)
 {
-    double spread = fmax(moments.squares - moments.sum * mean(moments), 0);
-    return moments.count > 1 ? sqrt(spread / (moments.count - 1) / moments.count) : NAN;
+    return moments_sample_deviation(moments) / sqrt(moments.count);
 }
 
 static gboolean is_rated(void *item G_GNUC_UNUSED, void *entry, void *context G_GNUC_UNUSED)
@@ -137,11 +120,15 @@ static struct method_tally tally_method(const GPtrArray *returned, enum chain_me
             moments_add(&own, score);
             moments_add(&ratings, score);
         }
-        if (own.count)
-            moments_add(&raters, mean(own));
+        if (own.count > 0)
+            moments_add(&raters, own.mean);
     }
-    return (struct method_tally){raters.count,  ratings.count,          unrated,
-                                 mean(ratings), standard_error(raters), standard_error(ratings)};
+    return (struct method_tally){(int)raters.count,
+                                 (int)ratings.count,
+                                 unrated,
+                                 ratings.count > 0 ? ratings.mean : NAN,
+                                 standard_error(raters),
+                                 standard_error(ratings)};
 }
 
 bool study_tally_read(const char *key, char *const *ratings, struct study_tally *tally,

@@ -1,14 +1,19 @@
-/* One round of questions gives each case a chain. A second has the model go on from those that had
- * to be corrected. */
+/* One round of questions gives each case a chain. Round N after it has the model go on from the
+ * chains that need N edits or more, with the first N made. */
 #include "workers/explain/vlm/evaluation.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #include "base/file.h"
-#include "workers/explain/cases/casebook.h"
+#include "base/tree.h"
 #include "workers/explain/scores/intervention.h"
+#include "workers/explain/scores/scorecard.h"
 #include "workers/explain/vlm/reply.h"
+
+#define METHOD "vlm"
+
+static const char *const prefixes[PROTOCOLS] = {"corrected.", "all_corrected."};
 
 /* `questions` and `answers` run in parallel. The other arrays have an entry for every case. */
 struct round {
@@ -16,13 +21,12 @@ struct round {
     GArray *questions;
     struct answer *answers;
     struct chain *chains;
-    int *edits;
 };
 
 static struct round round_start(const struct cases *cases)
 {
     return (struct round){cases, g_array_new(FALSE, FALSE, sizeof(struct question)), NULL,
-                          g_new0(struct chain, cases->count), g_new0(int, cases->count)};
+                          g_new0(struct chain, cases->count)};
 }
 
 static void round_clear(struct round *round)
@@ -34,7 +38,6 @@ static void round_clear(struct round *round)
     g_array_unref(round->questions);
     g_free(round->answers);
     g_free(round->chains);
-    g_free(round->edits);
 }
 
 typedef struct round Round;
@@ -75,13 +78,6 @@ static bool round_ask(struct round *round, const struct inquiry *inquiry, GError
     return true;
 }
 
-static void set_metric(json_t *metrics, const char *prefix, const char *name, double value)
-{
-    g_autofree char *key = g_strconcat(prefix, name, NULL);
-    if (isfinite(value))
-        json_object_set_new(metrics, key, json_real(value));
-}
-
 static const char *status_of(const struct round *round, guint item)
 {
     return round->answers[item].failure                           ? "unanswered"
@@ -89,6 +85,7 @@ static const char *status_of(const struct round *round, guint item)
                                                                   : "answered";
 }
 
+/* Adds to any counts that `metrics` has under the prefix. */
 static void count_troubles(const struct round *round, const char *prefix, json_t *metrics)
 {
     static const char *const names[] = {"unanswered", "unparsable", "cut", "timeouts", "retries"};
@@ -101,67 +98,10 @@ static void count_troubles(const struct round *round, const char *prefix, json_t
         for (size_t kind = 0; kind < G_N_ELEMENTS(names); kind++)
             counts[kind] += own[kind];
     }
-    for (size_t kind = 0; kind < G_N_ELEMENTS(names); kind++)
-        set_metric(metrics, prefix, names[kind], counts[kind]);
-}
-
-/* Puts the annotation in place of each false statement. Returns the edits, one at most a group. */
-static int correct(const struct lexicon *lexicon, const struct chain *chain, const int8_t *truth,
-                   struct chain *corrected)
-{
-    bool edited[LEXICON_MAX_CONCEPTS] = {false}, told[LEXICON_MAX_CONCEPTS] = {false};
-    int edits = 0;
-    for (int i = 0; i < chain->count; i++) {
-        struct statement statement = chain->statements[i];
-        int group = lexicon->terms[statement.term].first;
-        if (truth[statement.term] == FINDING_UNKNOWN) {
-            chain_append(corrected, statement.term, statement.present);
-        } else if (intervention_check(lexicon, statement, truth, corrected)) {
-            edits += !edited[group];
-            edited[group] = true;
-        }
-        int term = corrected->statements[corrected->count - 1].term;
-        if (told[term])
-            chain_remove(corrected, corrected->count - 1);
-        told[term] = true;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(names); kind++) {
+        g_autofree char *key = g_strconcat(prefix, names[kind], NULL);
+        json_object_set_new(metrics, key, json_real(tree_real(metrics, key) + counts[kind]));
     }
-    return edits;
-}
-
-static void plan_corrections(const struct round *first, struct round *second)
-{
-    for (guint i = 0; i < first->questions->len; i++) {
-        size_t index = round_case(first, i);
-        second->edits[index] = correct(first->cases->lexicon, &first->chains[index],
-                                       cases_findings(first->cases, index), &second->chains[index]);
-        if (second->edits[index] > 0)
-            round_add(second, index, true);
-    }
-}
-
-/* The paper's protocol leaves alone the cases whose diagnosis was right. */
-static void score_protocol(const struct round *first, const struct round *second,
-                           const GArray *which, enum protocol protocol, json_t *metrics)
-{
-    const struct cases *cases = first->cases;
-    g_autofree int *diagnoses = g_new(int, cases->count);
-    int edited = 0, edits = 0;
-    for (guint i = 0; i < which->len; i++) {
-        size_t index = round_case(first, i);
-        bool wrong = first->chains[index].diagnosis != cases->entries[index].label;
-        bool taken = second->edits[index] > 0 && (wrong || protocol == PROTOCOL_ALL_CASES);
-        diagnoses[index] = (taken ? second : first)->chains[index].diagnosis;
-        edited += taken;
-        edits += taken ? second->edits[index] : 0;
-    }
-    struct scores scores = scores_of_diagnoses(cases, which, diagnoses);
-    const char *prefix = protocol == PROTOCOL_WRONG_CASES ? "corrected." : "all_corrected.";
-    double before = json_real_value(json_object_get(metrics, score_names[SCORE_ACCURACY]));
-    set_metric(metrics, prefix, "accuracy", scores.values[SCORE_ACCURACY]);
-    set_metric(metrics, prefix, "f1", scores.values[SCORE_F1]);
-    set_metric(metrics, prefix, "gain", scores.values[SCORE_ACCURACY] - before);
-    set_metric(metrics, prefix, "cases", edited);
-    set_metric(metrics, prefix, "edits", edited ? (double)edits / edited : NAN);
 }
 
 static json_t *describe(const struct round *round, guint item, json_t *line)
@@ -174,42 +114,127 @@ static json_t *describe(const struct round *round, guint item, json_t *line)
     return line;
 }
 
-static bool write_file(const char *folder, const char *name, const GString *text, GError **error)
+/* Puts the annotation in place of false statements, in their order, until `most` groups have been
+ * edited. Returns the case's examination, in which every stage still has the first diagnosis. */
+static GArray *correct(const struct round *first, guint item, int most, struct chain *corrected)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return file_write(path, text->str, text->len, error);
-}
-
-static bool write_chains(const struct round *first, const struct round *second, const char *folder,
-                         GError **error)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0, next = 0; i < first->questions->len; i++) {
-        size_t index = round_case(first, i);
-        const struct case_entry *entry = &first->cases->entries[index];
-        g_autoptr(json_t) line = describe(first, i,
-                                          json_pack("{ss ss ss}", "id", entry->id, "split",
-                                                    dataset_part_names[entry->split], "label",
-                                                    first->cases->lexicon->classes[entry->label]));
-        if (second->edits[index] > 0)
-            json_object_set_new(
-                line, "corrected",
-                describe(second, next++, json_pack("{si}", "edits", second->edits[index])));
-        g_autofree char *written = json_dumps(line, JSON_COMPACT);
-        g_string_append_printf(text, "%s\n", written);
+    const struct lexicon *lexicon = first->cases->lexicon;
+    const struct chain *chain = &first->chains[round_case(first, item)];
+    const int8_t *truth = cases_findings(first->cases, round_case(first, item));
+    bool edited[LEXICON_MAX_CONCEPTS] = {false}, told[LEXICON_MAX_CONCEPTS] = {false};
+    struct curve_stage stage = {0, chain->diagnosis};
+    GArray *stages = g_array_new(false, false, sizeof stage);
+    g_array_append_val(stages, stage);
+    for (int i = 0; i < chain->count; i++) {
+        struct statement statement = chain->statements[i];
+        int group = lexicon->terms[statement.term].first;
+        if (truth[statement.term] == FINDING_UNKNOWN || (stage.edits == most && !edited[group])) {
+            chain_append(corrected, statement.term, statement.present);
+        } else {
+            bool wrong = intervention_check(lexicon, statement, truth, corrected);
+            stage.edits += wrong && !edited[group];
+            edited[group] |= wrong;
+            g_array_append_val(stages, stage);
+        }
+        int term = corrected->statements[corrected->count - 1].term;
+        if (told[term])
+            chain_remove(corrected, corrected->count - 1);
+        told[term] = true;
     }
-    return write_file(folder, CASEBOOK_CHAINS, text, error);
+    return stages;
 }
 
-static bool write_metrics(const struct evaluation *evaluation, json_t *metrics, GError **error)
+/* What has been found so far. The arrays have an entry for each question of the first round. */
+struct assessment {
+    const struct evaluation *evaluation;
+    const struct round *first;
+    GPtrArray *examinations;
+    json_t *lines; /* of chains.jsonl */
+    json_t *metrics;
+};
+
+static int edits_needed(const struct assessment *assessment, guint item)
 {
-    g_autoptr(GString) text = g_string_new("method,facts,split,metric,value\n");
-    const char *name;
-    json_t *value;
-    json_object_foreach (metrics, name, value)
-        g_string_append_printf(text, "vlm,predicted,%s,%s,%.6g\n",
-                               dataset_part_names[evaluation->split], name, json_real_value(value));
-    return write_file(evaluation->folder, EVALUATION_METRICS, text, error);
+    const GArray *stages = assessment->examinations->pdata[item];
+    return g_array_index(stages, struct curve_stage, stages->len - 1).edits;
+}
+
+static bool ask_with_edits(struct assessment *assessment, int edits, GError **error)
+{
+    const struct round *first = assessment->first;
+    g_auto(Round) round = round_start(first->cases);
+    for (guint i = 0; i < first->questions->len; i++) {
+        if (edits_needed(assessment, i) < edits)
+            continue;
+        g_array_unref(correct(first, i, edits, &round.chains[round_case(first, i)]));
+        round_add(&round, round_case(first, i), true);
+    }
+    if (!round_ask(&round, assessment->evaluation->inquiry, error))
+        return false;
+    for (guint i = 0, next = 0; i < first->questions->len; i++) {
+        if (edits_needed(assessment, i) < edits)
+            continue;
+        GArray *stages = assessment->examinations->pdata[i];
+        for (guint asked = 0; asked < stages->len; asked++) {
+            struct curve_stage *stage = &g_array_index(stages, struct curve_stage, asked);
+            if (stage->edits == edits)
+                stage->diagnosis = round.chains[round_case(first, i)].diagnosis;
+        }
+        json_object_set_new(json_array_get(assessment->lines, i), "corrected",
+                            describe(&round, next++, json_pack("{si}", "edits", edits)));
+    }
+    count_troubles(&round, prefixes[PROTOCOL_ALL_CASES], assessment->metrics);
+    return true;
+}
+
+static bool intervene(struct assessment *assessment, const GArray *which, struct scorecard *card,
+                      GError **error)
+{
+    int most = 1;
+    for (guint i = 0; i < which->len; i++) {
+        g_auto(Chain) whole = {0};
+        g_ptr_array_add(assessment->examinations, correct(assessment->first, i, G_MAXINT, &whole));
+        most = MAX(most, edits_needed(assessment, i));
+    }
+    for (int edits = 1; edits <= most; edits++)
+        if (!ask_with_edits(assessment, edits, error))
+            return false;
+    for (enum protocol protocol = 0; protocol < PROTOCOLS; protocol++) {
+        g_autoptr(GArray) curve =
+            curve_trace(protocol, assessment->first->cases, which, assessment->examinations);
+        scorecard_set_corrections(assessment->metrics, prefixes[protocol], curve, which->len);
+        scorecard_add_curve(card, METHOD, protocol, curve);
+    }
+    return true;
+}
+
+static bool write_results(const struct assessment *assessment, const struct scorecard *card,
+                          GError **error)
+{
+    const struct evaluation *evaluation = assessment->evaluation;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(assessment->lines); i++)
+        tree_append_line(text, json_array_get(assessment->lines, i), JSON_COMPACT);
+    g_autofree char *path = g_build_filename(evaluation->folder, CASEBOOK_CHAINS, NULL);
+    g_autoptr(json_t) about = json_copy((json_t *)evaluation->about);
+    json_object_del(about, "eyes");
+    json_object_set_new(about, "settings",
+                        json_pack("{so}", "model", tree_string(evaluation->inquiry->model)));
+    return file_write(path, text->str, text->len, error) &&
+           scorecard_write(card, evaluation->folder, error) &&
+           casebook_write_summary(about, assessment->first->cases->lexicon, evaluation->folder,
+                                  error);
+}
+
+bool evaluation_check_folder(const char *folder, GError **error)
+{
+    static const char *const names[] = {CASEBOOK_CHAINS, CASEBOOK_SUMMARY, SCORECARD_METRICS,
+                                        SCORECARD_CURVES};
+    for (size_t i = 0; !file_exists_in(folder, ANSWERS_FILE) && i < G_N_ELEMENTS(names); i++)
+        if (file_exists_in(folder, names[i]))
+            return error_input(error, "%s/%s would be replaced; choose another folder", folder,
+                               names[i]);
+    return true;
 }
 
 static GArray *choose_cases(const struct evaluation *evaluation)
@@ -230,34 +255,32 @@ json_t *evaluation_run(const struct evaluation *evaluation, GError **error)
                     dataset_part_names[evaluation->split]);
         return NULL;
     }
-    g_auto(Round) first = round_start(cases), second = round_start(cases);
+    g_auto(Round) first = round_start(cases);
     for (guint i = 0; i < which->len; i++)
         round_add(&first, g_array_index(which, uint32_t, i), false);
     if (!round_ask(&first, evaluation->inquiry, error))
         return NULL;
-    g_autoptr(json_t) metrics = json_pack("{sf}", "cases", (double)which->len);
-    struct scores scores = scores_of_chains(cases, which, first.chains, evaluation->rules);
-    for (int i = 0; i < SCORES; i++)
-        set_metric(metrics, "", score_names[i], scores.values[i]);
+    g_auto(Scorecard) card = scorecard_start();
+    json_t *metrics = scorecard_metrics(&card, METHOD, CHAIN_PREDICTED, evaluation->split);
+    scorecard_set(metrics, "", "cases", which->len);
+    scorecard_set_scores(metrics, scores_of_chains(cases, which, first.chains, evaluation->rules));
     count_troubles(&first, "", metrics);
-    if (evaluation->intervene) {
-        plan_corrections(&first, &second);
-        if (!round_ask(&second, evaluation->inquiry, error))
-            return NULL;
-        for (enum protocol protocol = 0; protocol < PROTOCOLS; protocol++)
-            score_protocol(&first, &second, which, protocol, metrics);
-        count_troubles(&second, "all_corrected.", metrics);
-    }
-    return write_chains(&first, &second, evaluation->folder, error) &&
-                   write_metrics(evaluation, metrics, error)
-               ? g_steal_pointer(&metrics)
-               : NULL;
+    g_autoptr(json_t) lines = json_array();
+    for (guint i = 0; i < which->len; i++)
+        json_array_append_new(
+            lines, describe(&first, i, casebook_describe_case(cases, round_case(&first, i))));
+    g_autoptr(GPtrArray) examinations =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    struct assessment assessment = {evaluation, &first, examinations, lines, metrics};
+    if (evaluation->intervene && !intervene(&assessment, which, &card, error))
+        return NULL;
+    return write_results(&assessment, &card, error) ? json_incref(metrics) : NULL;
 }
 
 bool evaluation_check_whole(const json_t *metrics, const char *folder, GError **error)
 {
-    double count = json_real_value(json_object_get(metrics, "unanswered")) +
-                   json_real_value(json_object_get(metrics, "all_corrected.unanswered"));
+    double count =
+        tree_real(metrics, "unanswered") + tree_real(metrics, "all_corrected.unanswered");
     return count == 0 ||
            error_failed(
                error,

@@ -6,10 +6,9 @@
 #include "workers/explain/rules/rules.h"
 #include "workers/explain/vlm/inquiry.h"
 
-#define EVALUATION_METRICS "metrics.csv"
-
 struct evaluation {
     const struct inquiry *inquiry;
+    const json_t *about;       /* of the explanation that the cases are from */
     const struct rules *rules; /* which judge faithfulness */
     enum dataset_part split;
     size_t limit;   /* of cases, evenly spaced; 0 takes all */
@@ -17,7 +16,10 @@ struct evaluation {
     const char *folder;
 };
 
-/* Writes `metrics.csv` and `chains.jsonl`, and returns the metrics as a new object. */
+/* Refuses a folder in which the results would replace files that are not an earlier run's. */
+bool evaluation_check_folder(const char *folder, GError **error);
+
+/* Writes the files that `groundwork report` reads, and returns the metrics as a new object. */
 json_t *evaluation_run(const struct evaluation *evaluation, GError **error);
 
 /* Fails if the metrics count a case that got no answer. */

@@ -6,12 +6,13 @@
 #include "base/cores.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/tree.h"
 #include "workers/data/parallel.h"
 #include "workers/explain/vlm/prompt.h"
 
 #define PICTURE "images/%06zu.png"
 
-enum { PIXELS_A_TOKEN = 28 * 28, SPARE_TOKENS = 256, MAX_ORIGIN_BYTES = 1 << 16 };
+enum { PIXELS_A_TOKEN = 28 * 28, SPARE_TOKENS = 256 };
 
 /* The paper gives the model, LoRA and 8 epochs. The rest is usual for a card of 24 GB. */
 static const char usual_settings[] =
@@ -36,20 +37,6 @@ struct export
     const struct casebook *casebook;
     const GArray *training;
 };
-
-static bool write_text(const char *folder, const char *name, const char *text, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return file_write(path, text, strlen(text), error);
-}
-
-static bool write_tree(const char *folder, const char *name, const json_t *tree, GError **error)
-{
-    g_autofree char *text = json_dumps(tree, JSON_INDENT(1));
-    return text
-               ? write_text(folder, name, text, error)
-               : error_input(error, "%s/%s: a path to be written there is not UTF-8", folder, name);
-}
 
 static bool write_picture(void *context, size_t item, GError **error)
 {
@@ -145,7 +132,8 @@ static bool write_origin(const struct export *export, GError **error)
     g_autoptr(json_t) origin =
         json_pack("{ss ss ss}", "explanation", explanation, "method",
                   chain_method_names[export->request->method], "training", hash.text);
-    return write_tree(export->request->folder, EXPORT_ORIGIN, origin, error);
+    return origin ? tree_write(export->request->folder, EXPORT_ORIGIN, origin, error)
+                  : error_input(error, "%s: the path is not UTF-8", export->request->explanation);
 }
 
 bool export_write(const struct export_request *request, size_t *count, GError **error)
@@ -164,21 +152,20 @@ bool export_write(const struct export_request *request, size_t *count, GError **
     size_t longest = 0;
     g_autoptr(json_t) examples = make_examples(&export, &longest, error);
     g_autofree char *settings = configuration(request, longest);
+    g_autofree char *listing = g_build_filename(folder, "dataset_info.json", NULL);
     /* The configuration comes last, and so marks a whole export. */
     return examples &&
            parallel_each(*count, cores_available(), "writing images", write_picture, &export,
                          error) &&
-           write_tree(folder, EXPORT_EXAMPLES, examples, error) &&
-           write_text(folder, "dataset_info.json", description, error) &&
-           write_origin(&export, error) &&
-           write_text(folder, EXPORT_CONFIGURATION, settings, error);
+           tree_write(folder, EXPORT_EXAMPLES, examples, error) &&
+           file_write_text(listing, description, error) && write_origin(&export, error) &&
+           file_write_text(path, settings, error);
 }
 
 struct casebook *export_read_origin(const char *folder, char **explanation, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, EXPORT_ORIGIN, NULL);
-    g_autofree char *text = file_read(path, MAX_ORIGIN_BYTES, NULL, NULL);
-    g_autoptr(json_t) origin = text ? json_loads(text, 0, NULL) : NULL;
+    g_autoptr(json_t) origin = tree_read(folder, EXPORT_ORIGIN, NULL);
     const char *source = NULL, *training = NULL;
     if (json_unpack(origin, "{ss ss}", "explanation", &source, "training", &training) != 0) {
         error_input(error, "%s is missing or damaged; `groundwork export` makes a tuning folder",

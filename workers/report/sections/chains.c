@@ -82,11 +82,12 @@ void chains_write(struct page *page, const char *folder, const char *seed)
     read_cases(folder, (json_t *[]){cases, right});
     json_array_extend(cases, right);
     if (json_array_size(cases) > 0)
-        page_printf(page,
-                    "<p class=target>NeRD's chains with seed %s, for the first test cases that it "
-                    "gets wrong and the first that it gets right. A dashed concept contradicts the "
-                    "annotation. This is a research tool and no medical device.</p>",
-                    seed);
+        page_printf(
+            page,
+            "<p class=target>The model's chains with seed %s, for the first test cases that "
+            "it gets wrong and the first that it gets right. A dashed concept contradicts the "
+            "annotation. This is a research tool and no medical device.</p>",
+            seed);
     page_open(page, "grid folded", NULL);
     json_array_foreach (cases, index, each)
         write_case(page, each, phrases);

@@ -37,7 +37,7 @@ static json_t *test_lines(const struct outcome *outcome)
 {
     json_t *lines = json_array(), *line;
     size_t index;
-    json_array_foreach (outcome->lines, index, line)
+    json_array_foreach (outcome->card.lines, index, line)
         if (g_str_equal(tree_text(line, "split"), "test"))
             json_array_append_new(lines, json_pack("{s{ss ss} sO}", "cells", "reasoner",
                                                    tree_text(line, "method"), "facts",
