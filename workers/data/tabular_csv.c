@@ -145,6 +145,19 @@ static char find_separator(const char *text)
     return best;
 }
 
+/* How many columns a row would head. A last one without a name counts if the row below has a number
+ * there, as where the row numbers that pandas writes have been moved to the end. */
+static unsigned columns_headed(const struct source *source, unsigned index)
+{
+    const struct record *record = record_at(source, index);
+    const struct record *below =
+        record_at(source, MIN(index + 1, source->splitter.records->len - 1));
+    return record->width + (record->width < record->fields->len &&
+                            below->width == record->width + 1 &&
+                            g_ascii_string_to_unsigned(below->fields->pdata[record->width], 10, 0,
+                                                       G_MAXINT, NULL, NULL));
+}
+
 /* The first row that is mostly filled, and as wide as the row below it. */
 static unsigned find_header(const struct source *source)
 {
@@ -154,18 +167,19 @@ static unsigned find_header(const struct source *source)
     for (unsigned i = 0; i < count; i++) {
         const struct record *record = record_at(source, i);
         if (2 * record->filled > most && !g_str_has_prefix(record->fields->pdata[0], "# ") &&
-            (i + 1 == count || record->width >= record_at(source, i + 1)->width))
+            (i + 1 == count || columns_headed(source, i) >= record_at(source, i + 1)->width))
             return i;
     }
     return 0;
 }
 
-static bool add_header(struct tabular *table, const struct record *header, GError **error)
+static bool add_header(struct tabular *table, const struct record *header, unsigned columns,
+                       GError **error)
 {
-    if (header->width > TABULAR_MAX_COLUMNS)
+    if (columns > TABULAR_MAX_COLUMNS)
         return error_input(error, "%s:%zu: more than %d columns", tabular_path(table), header->line,
                            TABULAR_MAX_COLUMNS);
-    for (unsigned i = 0; i < header->width; i++) {
+    for (unsigned i = 0; i < columns; i++) {
         const char *name = header->fields->pdata[i];
         if (*name && tabular_find(table, name) >= 0)
             return error_input(error, "%s:%zu: two columns are named '%s'", tabular_path(table),
@@ -207,7 +221,7 @@ static bool fill(struct tabular *table, struct source *source, GError **error)
     if (!records->len)
         return error_input(error, "%s: the file is empty", source->path);
     unsigned header = find_header(source);
-    if (!add_header(table, record_at(source, header), error))
+    if (!add_header(table, record_at(source, header), columns_headed(source, header), error))
         return false;
     g_ptr_array_remove_range(records, 0, header + 1);
     do {

@@ -36,6 +36,13 @@ static void every_spelling_gives_the_same_table(void **state)
     assert_string_equal(tabular_cell(table, 0, 1), "caf\xc3\xa9");
 }
 
+static void row_numbers_may_stand_last_without_a_name(void **state)
+{
+    g_autoptr(Tabular) table = read_text(state, "a,b,\n0,0,0\n1,0,1\n", NULL, NULL);
+    assert_true(table && tabular_rows(table) == 2 && tabular_columns(table) == 3);
+    assert_int_equal(tabular_find(table, "b"), 1);
+}
+
 static void quoted_cells_come_back(void **state)
 {
     enum { ROWS = 130, COLUMNS = 3 };
@@ -100,6 +107,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_folder_test(every_spelling_gives_the_same_table),
+        scratch_folder_test(row_numbers_may_stand_last_without_a_name),
         scratch_folder_test(quoted_cells_come_back),
         scratch_folder_test(faults_name_their_line),
         cmocka_unit_test(numbers_are_plain_or_refused),
