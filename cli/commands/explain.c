@@ -88,8 +88,11 @@ static void print_scores(const struct outcome *outcome)
                    {"faithfulness", "faithful"}, {"corrected.accuracy", "corrected"},
                    {"corrected.edits", "edits"}};
     size_t shown = G_N_ELEMENTS(columns) - (outcome->sightings ? 0 : 2), index;
-    printf("On %u test cases:\n%-17s %-9s", outcome->labelled[DATASET_TEST]->len, "method",
-           "facts");
+    g_autoptr(GArray) annotated = cases_annotated(outcome->casebook->cases, DATASET_TEST);
+    printf("On %u test cases", outcome->labelled[DATASET_TEST]->len);
+    if (annotated->len < outcome->labelled[DATASET_TEST]->len)
+        printf(" (for truth, on the %u whose concepts are annotated)", annotated->len);
+    printf(":\n%-17s %-9s", "method", "facts");
     for (size_t i = 0; i < shown; i++)
         printf(" %9s", columns[i].heading);
     json_t *line;

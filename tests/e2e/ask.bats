@@ -133,6 +133,18 @@ requests_are() {
     requests_are 2
 }
 
+@test "corrections are made one at a time, and report draws their curve" {
+    serve server "Present: spots (many). Absent: rash. Diagnosis: well." "Diagnosis: ill"
+    ask --limit 1 --concurrency 1 --intervene
+    metrics_are out accuracy=0 corrected.accuracy=1 corrected.edits=2
+    requests_are 3
+    [ "$(grep -F wrong_cases out/intervention.csv | cut -d, -f4,7,8 | xargs)" = "0,0,0 1,1,1 2,2,1" ]
+    jq -rs '.[1].body.messages[1].content' server/requests.jsonl | grep -F 'Absent: rash'
+    groundwork report out --out page.html
+    grep -q 'Intervening on wrong cases' page.html
+    grep -q 'present wrong' page.html
+}
+
 @test "llama.cpp's server takes the images and the key, and continues corrected chains" {
     [ -x "${GROUNDWORK_LLAMA_SERVER:-}" ] || skip "\$GROUNDWORK_LLAMA_SERVER is not a program"
     [ -n "${GROUNDWORK_FACTORY:-}" ] || skip "\$GROUNDWORK_FACTORY, which has gguf, is not set"

@@ -50,7 +50,8 @@ struct outcome *experiment_run(const struct intake *intake, GError **error)
     if (!backbone && options->corrupt > 0)
         features = sight_of_corruption(cases, options->corrupt, seed);
 
-    g_autoptr(Lesson) lesson = lesson_create(cases, options->aim == EXPLAIN_FOR_F1, options->refit);
+    g_autoptr(Lesson) lesson =
+        lesson_create(cases, false, options->aim == EXPLAIN_FOR_F1, options->refit);
     g_autofree float *beliefs = lesson_beliefs(lesson);
     explainer->rules = induce_rules(lesson, beliefs, INDUCE_NERD);
     explainer->budget = (struct budget){options->statements, options->certainty};
@@ -59,9 +60,10 @@ struct outcome *experiment_run(const struct intake *intake, GError **error)
     struct outcome *outcome = outcome_create(casebook, g_steal_pointer(&explainer));
     methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH, seed,
                         MAX(intake->request->threads, 1));
-    if (features)
-        methods_on_features(outcome, lesson, features,
-                            backbone ? sight_width(backbone) : (size_t)lesson->lexicon->count,
-                            seed);
+    if (!features)
+        return outcome;
+    g_autoptr(Lesson) seen = lesson_create(casebook->cases, true, lesson->for_f1, lesson->refit);
+    methods_on_features(outcome, seen, features,
+                        backbone ? sight_width(backbone) : (size_t)lesson->lexicon->count, seed);
     return outcome;
 }

@@ -37,9 +37,10 @@ void outcome_score_chains(struct outcome *outcome, enum chain_source source,
 {
     const struct casebook *casebook = outcome->casebook;
     for (enum dataset_part split = DATASET_VAL; split <= DATASET_TEST; split++) {
-        struct scores scores =
-            scores_of_chains(casebook->cases, outcome->labelled[split],
-                             casebook->chains[source][method], outcome->explainer->rules);
+        g_autoptr(GArray) which =
+            (source == CHAIN_TRUTH ? cases_annotated : cases_labelled)(casebook->cases, split);
+        struct scores scores = scores_of_chains(
+            casebook->cases, which, casebook->chains[source][method], outcome->explainer->rules);
         if (!checkable)
             scores.values[SCORE_CONCEPT_ACCURACY] = NAN;
         scorecard_set_scores(

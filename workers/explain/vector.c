@@ -35,6 +35,12 @@ WIDE void vector_add(float *restrict to, float scale, const float *restrict from
         to[i] += scale * from[i];
 }
 
+WIDE void vector_multiply(float *restrict to, const float *a, const float *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = a[i] * b[i];
+}
+
 int vector_largest(const float *values, int count)
 {
     int largest = 0;

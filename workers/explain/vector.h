@@ -14,6 +14,9 @@ float vector_dot(const float *a, const float *b, size_t count);
 /* to += scale * from */
 void vector_add(float *restrict to, float scale, const float *restrict from, size_t count);
 
+/* to = a * b, for each place */
+void vector_multiply(float *restrict to, const float *a, const float *b, size_t count);
+
 /* The place of the first largest value. */
 int vector_largest(const float *values, int count);
 

@@ -141,6 +141,65 @@ static void correcting_every_case_ends_at_the_true_concepts(void **state)
 }
 
 /* Each query is answered as the experiment answered the case of the same number. */
+/* Two rows in three have only an age and the outcome. */
+static void rows_without_concepts_neither_teach_nor_test_the_rules(void **state)
+{
+    g_autoptr(GString) text = g_string_new("a,b,age,label\n");
+    for (uint64_t row = 0; row < 600; row++) {
+        struct rng rng = rng_keyed(7, row, 0);
+        uint32_t a = rng_below(&rng, 2), b = rng_below(&rng, 2);
+        g_autofree char *concepts = row % 3 ? g_strdup(",") : g_strdup_printf("%u,%u", a, b);
+        g_string_append_printf(text, "%s,%u,%s\n", concepts, 20 + rng_below(&rng, 60),
+                               a ^ b ? "yes" : "no");
+    }
+    const char *table = scratch_folder_write(state, "table/t.csv", text->str, text->len);
+    g_autoptr(Outcome) outcome = run(table, "corrupt=0.1", NULL);
+    assert_float_equal(measured(outcome, "nerd", "truth", "accuracy"), 1, 0);
+    assert_true(measured(outcome, "nerd", "predicted", "accuracy") < 0.9);
+    g_autoptr(GArray) taught = casebook_taught(outcome->casebook);
+    assert_in_range(taught->len, 100, 200);
+    for (unsigned i = 0; i < taught->len; i++)
+        assert_int_equal(g_array_index(taught, uint32_t, i) % 3, 0);
+}
+
+/* The features give the label away, and still a person who checks every concept is heeded. */
+static void exact_rules_outvote_the_image_once_all_is_checked(void **state)
+{
+    g_autoptr(GString) text = g_string_new("a,b,label\n");
+    for (unsigned row = 0; row < 200; row++)
+        g_string_append_printf(text, "%u,%u,%s\n", row % 2, row / 2 % 2,
+                               row % 4 == 3 ? "yes" : "no");
+    const char *table = scratch_folder_write(state, "table/t.csv", text->str, text->len);
+    g_autoptr(Outcome) outcome = run(table, "corrupt=0.001", NULL);
+    const struct explainer *explainer = outcome->explainer;
+    const struct cases *cases = outcome->casebook->cases;
+    for (size_t seen = 0; seen < 4; seen++) {
+        for (size_t said = 0; said < 4; said++) {
+            g_auto(Chain) checked =
+                chain_of_findings(cases->lexicon, cases_findings(cases, said), -1);
+            g_auto(Chain) told =
+                narrator_tell(explainer->narrator, explainer->rules, explainer->budget,
+                              outcome->sightings + seen * sighting_width(cases->lexicon), &checked);
+            assert_int_equal(told.diagnosis, cases->entries[said].label);
+        }
+    }
+}
+
+static void a_checked_chain_goes_on_until_no_doubt_can_overturn_it(void **state)
+{
+    g_autoptr(Outcome) outcome = run(write_table(state, 6, 3, 0), "corrupt=0.25", NULL);
+    const struct explainer *explainer = outcome->explainer;
+    const struct cases *cases = outcome->casebook->cases;
+    for (size_t i = 0; i < cases->count; i++) {
+        const float *sighting = outcome->sightings + i * sighting_width(cases->lexicon);
+        g_auto(Chain) checked = {0};
+        chain_append(&checked, 0, cases_findings(cases, i)[0]);
+        g_auto(Chain) told = narrator_tell(explainer->narrator, explainer->rules, explainer->budget,
+                                           sighting, &checked);
+        assert_true(budget_suffices_under(explainer->rules, explainer->budget, sighting, &told));
+    }
+}
+
 static void assert_answers_as_recorded(struct consultant *consultant, const char *path,
                                        const struct casebook *casebook, enum chain_source source)
 {
@@ -336,6 +395,9 @@ int main(void)
         scratch_folder_test(gates_find_what_no_linear_model_can),
         scratch_folder_test(test_labels_change_no_chain_and_no_prediction),
         scratch_folder_test(correcting_every_case_ends_at_the_true_concepts),
+        scratch_folder_test(rows_without_concepts_neither_teach_nor_test_the_rules),
+        scratch_folder_test(exact_rules_outvote_the_image_once_all_is_checked),
+        scratch_folder_test(a_checked_chain_goes_on_until_no_doubt_can_overturn_it),
         scratch_folder_test(the_folder_reads_back_and_answers_for_new_rows),
         scratch_folder_test(a_damaged_explainer_is_refused_or_harmless),
         scratch_folder_test(images_lead_to_chains_that_can_be_corrected),

@@ -61,6 +61,16 @@ const struct chain *casebook_chain(const struct casebook *casebook, size_t index
     return chains && chains[index].diagnosis >= 0 ? &chains[index] : NULL;
 }
 
+GArray *casebook_taught(const struct casebook *casebook)
+{
+    GArray *which = cases_labelled(casebook->cases, DATASET_TRAIN);
+    for (unsigned i = which->len; i-- > 0;)
+        if (!casebook_chain(casebook, g_array_index(which, uint32_t, i), CHAIN_TEACHING,
+                            CHAIN_NERD))
+            g_array_remove_index(which, i);
+    return which;
+}
+
 static json_t *names_with(const struct cases *cases, size_t index, enum finding finding)
 {
     json_t *names = json_array();

@@ -43,6 +43,9 @@ struct chain *casebook_column(struct casebook *casebook, enum chain_source sourc
 const struct chain *casebook_chain(const struct casebook *casebook, size_t index,
                                    enum chain_source source, enum chain_method method);
 
+/* The numbers (uint32_t) of the training cases that have a label and a teaching chain. */
+GArray *casebook_taught(const struct casebook *casebook);
+
 /* The keys of a line of chains.jsonl that come from the data alone, as a new object. */
 json_t *casebook_describe_case(const struct cases *cases, size_t index);
 

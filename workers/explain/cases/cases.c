@@ -33,7 +33,8 @@ int8_t *cases_add(struct cases *cases, const char *id, const char *image, enum d
         cases->entries = g_renew(struct case_entry, cases->entries, cases->room);
         cases->findings = g_realloc_n(cases->findings, cases->room, width);
     }
-    cases->entries[cases->count] = (struct case_entry){g_strdup(id), g_strdup(image), split, label};
+    cases->entries[cases->count] =
+        (struct case_entry){g_strdup(id), g_strdup(image), split, label, false};
     return memset(cases_findings(cases, cases->count++), FINDING_ABSENT, width);
 }
 
@@ -44,4 +45,15 @@ GArray *cases_labelled(const struct cases *cases, enum dataset_part split)
         if (cases->entries[i].split == split && cases->entries[i].label >= 0)
             g_array_append_val(numbers, i);
     return numbers;
+}
+
+GArray *cases_annotated(const struct cases *cases, enum dataset_part split)
+{
+    GArray *which = cases_labelled(cases, split);
+    uint32_t *list = (uint32_t *)(void *)which->data;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < which->len; i++)
+        if (!cases->entries[list[i]].bare)
+            list[kept++] = list[i];
+    return g_array_set_size(which, kept);
 }

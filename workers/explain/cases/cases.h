@@ -11,6 +11,7 @@ struct case_entry {
     char *image; /* an absolute path, or NULL */
     enum dataset_part split;
     int label; /* a class, or -1 when it is not known */
+    bool bare; /* its concepts were not annotated, so only its image can teach or be tested */
 };
 
 struct cases {
@@ -37,5 +38,8 @@ static inline int8_t *cases_findings(const struct cases *cases, size_t index)
 
 /* The numbers (uint32_t) of a split's cases that have a label. */
 GArray *cases_labelled(const struct cases *cases, enum dataset_part split);
+
+/* The same without the bare ones. */
+GArray *cases_annotated(const struct cases *cases, enum dataset_part split);
 
 #endif

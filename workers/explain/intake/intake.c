@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "workers/data/scarce.h"
 #include "workers/data/words.h"
 #include "workers/explain/intake/division.h"
 #include "workers/explain/intake/meanings.h"
@@ -191,6 +192,18 @@ static json_t *derive_concepts(const struct intake *intake, const struct facts *
     return g_steal_pointer(&meanings);
 }
 
+/* `facts` may have columns that are no concepts here, and cannot make a whole case bare. */
+static void mark_bare(struct cases *cases, const struct facts *facts)
+{
+    g_autofree bool *described = scarce_find_described(facts);
+    for (size_t i = 0; i < cases->count; i++) {
+        int unknown = 0;
+        for (int term = 0; term < cases->lexicon->count; term++)
+            unknown += cases_findings(cases, i)[term] == FINDING_UNKNOWN;
+        cases->entries[i].bare = unknown == cases->lexicon->count || (unknown && !described[i]);
+    }
+}
+
 struct cases *intake_cases(const struct intake *intake, json_t **meanings, GError **error)
 {
     g_autoptr(Facts) facts = gather_facts(intake, error);
@@ -202,7 +215,7 @@ struct cases *intake_cases(const struct intake *intake, json_t **meanings, GErro
         g_prefix_error(error, "%s: ", intake->request->data);
         return NULL;
     }
-    struct cases *cases = cases_create(lexicon);
+    g_autoptr(Cases) cases = cases_create(lexicon);
     g_autoptr(GPtrArray) ids = name_cases(intake);
     g_autofree bool *has_objects = g_new(bool, ids->len);
     for (unsigned i = 0; i < ids->len; i++) {
@@ -215,5 +228,11 @@ struct cases *intake_cases(const struct intake *intake, json_t **meanings, GErro
     }
     meanings_find(*meanings, facts, *intake->request->options.perception ? NULL : has_objects,
                   cases->findings);
-    return cases;
+    mark_bare(cases, facts);
+    g_autoptr(GArray) teachers = cases_annotated(cases, DATASET_TRAIN);
+    if (teachers->len)
+        return g_steal_pointer(&cases);
+    error_input(error, "%s: no training case has both a label and its concepts",
+                intake->request->data);
+    return NULL;
 }

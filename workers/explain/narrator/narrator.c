@@ -67,16 +67,21 @@ static struct mix fit_mix(const struct lesson *lesson, const float *by_rules,
     return best;
 }
 
-/* Whether the rules' scores alone give every case its label. */
+/* Whether the rules' scores alone give its label to every case that is annotated throughout. */
 static bool rules_are_exact(const struct lesson *lesson, const struct rules *rules,
                             const float *scores)
 {
     const struct lexicon *lexicon = lesson->lexicon;
-    for (size_t row = 0; row < lesson->count; row++)
+    bool tried = false;
+    for (size_t row = 0; row < lesson->count; row++) {
+        if (memchr(lesson_findings(lesson, row), FINDING_UNKNOWN, (size_t)lexicon->count))
+            continue;
         if (rules_choose(lexicon, scores + row * lexicon->class_count, rules->lean) !=
             lesson->labels[row])
             return false;
-    return true;
+        tried = true;
+    }
+    return tried;
 }
 
 struct narrator *narrator_learn(const struct lesson *lesson, const struct rules *rules,

@@ -40,8 +40,9 @@ static void yardstick_set(struct yardstick *yardstick, const struct rules *rules
     rules_score(rules, beliefs, yardstick->scores);
 }
 
-/* How much lead a chain has to spare over its nearest rivals; it suffices if that is positive. */
-static float slack_of(const struct yardstick *yardstick, const struct chain *chain)
+/* How much lead a chain has to spare over its nearest rivals; it suffices if that is positive.
+ * A result under `least` says only that it is under that. */
+static float slack_of(const struct yardstick *yardstick, const struct chain *chain, float least)
 {
     const struct rules *rules = yardstick->rules;
     const struct lexicon *lexicon = rules->lexicon;
@@ -53,7 +54,7 @@ static float slack_of(const struct yardstick *yardstick, const struct chain *cha
     if (lexicon->class_count > RIVALS + 1)
         rules_rescore(rules, yardstick->beliefs, beliefs, scores);
     scores[chain->diagnosis] = -INFINITY;
-    for (int i = 0; i < MIN(RIVALS, lexicon->class_count - 1); i++) {
+    for (int i = 0; i < MIN(RIVALS, lexicon->class_count - 1) && slack >= least; i++) {
         int rival = vector_largest(scores, lexicon->class_count);
         scores[rival] = -INFINITY;
         struct lead lead = rules_lead(rules, beliefs, chain->diagnosis, rival);
@@ -68,7 +69,7 @@ bool budget_suffices_under(const struct rules *rules, struct budget budget, cons
 {
     struct yardstick yardstick;
     yardstick_set(&yardstick, rules, budget, beliefs);
-    return slack_of(&yardstick, chain) > 0;
+    return slack_of(&yardstick, chain, 0) > 0;
 }
 
 bool budget_suffices(const struct rules *rules, struct budget budget, const struct chain *chain)
@@ -121,7 +122,7 @@ static void shortlist(const struct yardstick *yardstick, struct chain *chain, in
         for (int i = 0; i < chain->count; i++) {
             struct statement left_out = list[i];
             list[i] = list[0];
-            slacks[i] = slack_of(yardstick, &others);
+            slacks[i] = slack_of(yardstick, &others, -INFINITY);
             list[i] = left_out;
         }
         drop_weakest(chain, slacks, (chain->count - goal + 1) / 2);
@@ -153,7 +154,7 @@ void budget_trim(const struct rules *rules, struct budget budget, struct chain *
                 continue;
             struct chain trial = {selected, select_statements(chain, mask, selected),
                                   chain->diagnosis};
-            float slack = slack_of(&yardstick, &trial);
+            float slack = slack_of(&yardstick, &trial, best_slack);
             if (slack > best_slack) {
                 best_slack = slack;
                 best = mask;

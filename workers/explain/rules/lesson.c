@@ -5,10 +5,11 @@
 #include "workers/explain/cases/beliefs.h"
 #include "workers/explain/vector.h"
 
-struct lesson *lesson_create(const struct cases *cases, bool for_f1, bool refit)
+struct lesson *lesson_create(const struct cases *cases, bool with_bare, bool for_f1, bool refit)
 {
-    GArray *rows = cases_labelled(cases, DATASET_TRAIN);
-    g_autoptr(GArray) validation = cases_labelled(cases, DATASET_VAL);
+    GArray *rows = (with_bare ? cases_labelled : cases_annotated)(cases, DATASET_TRAIN);
+    g_autoptr(GArray) validation =
+        (with_bare ? cases_labelled : cases_annotated)(cases, DATASET_VAL);
     size_t train = rows->len, width = (size_t)cases->lexicon->count;
     size_t count = g_array_append_vals(rows, validation->data, validation->len)->len;
     struct lesson *lesson = g_new(struct lesson, 1);

@@ -19,8 +19,8 @@ struct lesson {
     bool refit;       /* whether rules and trees, once chosen, learn again from all the rows */
 };
 
-/* Borrows the lexicon. */
-struct lesson *lesson_create(const struct cases *cases, bool for_f1, bool refit);
+/* Borrows the lexicon. Bare cases are rows only `with_bare`. */
+struct lesson *lesson_create(const struct cases *cases, bool with_bare, bool for_f1, bool refit);
 void lesson_destroy(struct lesson *lesson); /* accepts NULL */
 
 typedef struct lesson Lesson;

@@ -101,18 +101,28 @@ struct parabola {
     float shift;   /* of the bias */
 };
 
+/* A column's mean and curvature in a parabola, which are measured when they are first needed. */
+struct bend {
+    bool measured;
+    float mean, curvature;
+};
+
 /* Moves one weight to its best value, and returns about how much that lowers the loss. */
 static float descend(struct parabola *parabola, const struct lesson *lesson, const float *values,
-                     float *weight, struct penalty penalty)
+                     struct bend *bend, float *weight, struct penalty penalty)
 {
     size_t rows = parabola->rows;
     float slope = vector_dot(parabola->residuals, values, rows);
     if (*weight == 0 && fabsf(slope) <= penalty.l1)
         return 0;
-    for (size_t row = 0; row < rows; row++)
-        parabola->weighted[row] = parabola->curvatures[row] * values[row];
-    float mean = vector_dot(parabola->curvatures, values, rows) / parabola->total;
-    float curvature = vector_dot(parabola->weighted, values, rows) - mean * mean * parabola->total;
+    vector_multiply(parabola->weighted, parabola->curvatures, values, rows);
+    if (!bend->measured) {
+        bend->measured = true;
+        bend->mean = vector_dot(parabola->curvatures, values, rows) / parabola->total;
+        bend->curvature = vector_dot(parabola->weighted, values, rows) -
+                          bend->mean * bend->mean * parabola->total;
+    }
+    float mean = bend->mean, curvature = bend->curvature;
     float pull = slope + MAX(curvature, 0) * *weight;
     float step =
         copysignf(MAX(fabsf(pull) - penalty.l1, 0), pull) / (MAX(curvature, 0) + penalty.l2) -
@@ -141,12 +151,14 @@ static float improve_class(struct regression *regression, int label, struct pena
     memset(parabola->change, 0, lesson->count * sizeof *parabola->change);
 
     float gain = sum * parabola->shift;
+    g_autofree struct bend *bends = g_new0(struct bend, regression->columns->len);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         for (unsigned i = 0; i < regression->columns->len; i++) {
             struct regression_column *column = regression_column(regression, i);
             if (sweep == 0 || column->weights[label] != 0)
-                gain += descend(parabola, lesson, column->values, &column->weights[label],
-                                (struct penalty){penalty.l1 * column->price, penalty.l2});
+                gain +=
+                    descend(parabola, lesson, column->values, &bends[i], &column->weights[label],
+                            (struct penalty){penalty.l1 * column->price, penalty.l2});
         }
     }
     regression->bias[label] += parabola->shift;

@@ -9,7 +9,7 @@ static bool has_every_chain(const struct casebook *casebook, size_t index)
         if (casebook->chains[CHAIN_TEACHING][method] &&
             !casebook_chain(casebook, index, CHAIN_TEACHING, method))
             return false;
-    return casebook_chain(casebook, index, CHAIN_TEACHING, CHAIN_NERD);
+    return true;
 }
 
 static int by_length(const void *first, const void *second, void *chains)
@@ -22,7 +22,7 @@ static int by_length(const void *first, const void *second, void *chains)
 static GArray *candidates(const struct casebook *casebook, int target, bool of_target,
                           struct rng *rng)
 {
-    g_autoptr(GArray) training = cases_labelled(casebook->cases, DATASET_TRAIN);
+    g_autoptr(GArray) training = casebook_taught(casebook);
     GArray *side = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < training->len; i++) {
         uint32_t index = g_array_index(training, uint32_t, i);

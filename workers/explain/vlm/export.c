@@ -145,9 +145,10 @@ bool export_write(const struct export_request *request, size_t *count, GError **
     g_autoptr(Casebook) casebook = casebook_read(request->explanation, error);
     if (!casebook)
         return false;
-    g_autoptr(GArray) training = cases_labelled(casebook->cases, DATASET_TRAIN);
+    g_autoptr(GArray) training = casebook_taught(casebook);
     if ((*count = training->len) == 0)
-        return error_input(error, "%s: no training case has a label", request->explanation);
+        return error_input(error, "%s: no training case has a teaching chain",
+                           request->explanation);
     struct export export = {request, casebook, training};
     size_t longest = 0;
     g_autoptr(json_t) examples = make_examples(&export, &longest, error);
