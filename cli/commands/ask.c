@@ -118,7 +118,7 @@ static bool read_corrections(const char *explanation, struct chain *corrections,
 }
 
 /* A correction replaces what was said of its concept or, if it affirms one, of its whole group. */
-static void apply_correction(const struct lexicon *lexicon, struct statement correction,
+static void apply_correction(const struct lexicon *lexicon, struct chain_statement correction,
                              struct chain *chain)
 {
     for (int i = chain->count; i-- > 0;) {

@@ -63,7 +63,7 @@ static bool read_request(struct explain_request *request, GError **error)
 }
 
 /* A misspelt label shows here as a class of its own. */
-static void print_cases(const struct outcome *outcome)
+static void print_cases(const struct explain_outcome *outcome)
 {
     const struct cases *cases = outcome->casebook->cases;
     const struct lexicon *lexicon = cases->lexicon;
@@ -79,7 +79,7 @@ static void print_cases(const struct outcome *outcome)
     printf("\nconcepts  %d, in %d rules\n\n", lexicon->count, outcome->explainer->rules->count);
 }
 
-static void print_scores(const struct outcome *outcome)
+static void print_scores(const struct explain_outcome *outcome)
 {
     static const struct {
         const char *metric, *heading;

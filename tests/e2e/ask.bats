@@ -134,7 +134,7 @@ requests_are() {
 }
 
 @test "corrections are made one at a time, and report draws their curve" {
-    serve server "Present: spots (many). Absent: rash. Diagnosis: well." "Diagnosis: ill"
+    serve server "Present: spots (few). Absent: rash. Diagnosis: well." "Diagnosis: ill"
     ask --limit 1 --concurrency 1 --intervene
     metrics_are out accuracy=0 corrected.accuracy=1 corrected.edits=2
     requests_are 3

@@ -16,7 +16,7 @@ setup() {
 @test "a table is explained, and a correction changes the diagnosis" {
     run -0 --separate-stderr groundwork explain cases.csv --target referred --out why
     [[ $output == *"nerd  "*"truth  "*"1.000     1.000"* ]]
-    grep -q '^{"id":"c1","split":"[a-z]*","label":"yes","prediction":"yes","present":\["border=ragged","itch"\],"absent":\[\]' why/chains.jsonl
+    grep -q '^{"id":"c1","split":"[a-z]*","label":"yes",.*"prediction":"yes","present":\["border=ragged","itch"\],"absent":\[\]' why/chains.jsonl
     run -0 groundwork correct why c1 itch=no
     [[ ${lines[0]} == "before  Present: border (ragged); itch. Absent: nothing of note. Diagnosis: yes." ]]
     [[ ${lines[1]} == "after "*"Absent: itch. Diagnosis: no." ]]

@@ -145,7 +145,7 @@ static bool sight_image(struct consultant *consultant, const char *path, struct 
 {
     if (!consultant->backbone && !open_backbone(consultant, error))
         return false;
-    const struct probes *probes = consultant->explainer->narrator->probes;
+    const struct probe_set *probes = consultant->explainer->narrator->probes;
     g_autofree float *features = g_new(float, probes->width);
     if (!sight_of_file(consultant->backbone, path, features, error))
         return false;

@@ -35,7 +35,7 @@ static json_t *describe(const struct intake *intake, const json_t *eyes)
                      settings_dump(explain_settings, &request->options), "eyes", eyes);
 }
 
-struct outcome *experiment_run(const struct intake *intake, GError **error)
+struct explain_outcome *experiment_run(const struct intake *intake, GError **error)
 {
     const struct explain_options *options = &intake->request->options;
     uint64_t seed = (uint64_t)intake->request->seed;
@@ -57,7 +57,7 @@ struct outcome *experiment_run(const struct intake *intake, GError **error)
     explainer->budget = (struct budget){options->statements, options->certainty};
     struct casebook *casebook =
         casebook_create(g_steal_pointer(&cases), describe(intake, explainer->eyes));
-    struct outcome *outcome = outcome_create(casebook, g_steal_pointer(&explainer));
+    struct explain_outcome *outcome = outcome_create(casebook, g_steal_pointer(&explainer));
     methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH, seed,
                         MAX(intake->request->threads, 1));
     if (!features)

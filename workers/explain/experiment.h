@@ -9,6 +9,6 @@
  * release. A backbone is downloaded if need be. */
 json_t *experiment_eyes(const struct intake *intake, GError **error);
 
-struct outcome *experiment_run(const struct intake *intake, GError **error);
+struct explain_outcome *experiment_run(const struct intake *intake, GError **error);
 
 #endif

@@ -14,15 +14,16 @@ enum { STREAM_REMOVAL = 0x5201 };
 static struct chain state_everything(const struct lexicon *lexicon, const int8_t *findings,
                                      int diagnosis)
 {
-    struct chain chain = {g_new(struct statement, lexicon->count), 0, diagnosis};
+    struct chain chain = {g_new(struct chain_statement, lexicon->count), 0, diagnosis};
     for (int i = 0; i < lexicon->count; i++)
         if (findings[i] != FINDING_UNKNOWN)
-            chain.statements[chain.count++] = (struct statement){(int16_t)i, findings[i]};
+            chain.statements[chain.count++] = (struct chain_statement){(int16_t)i, findings[i]};
     return chain;
 }
 
 /* NeRD-RD: one or two statements fewer, though never none. */
-static void remove_at_random(struct outcome *outcome, enum chain_source source, uint64_t seed)
+static void remove_at_random(struct explain_outcome *outcome, enum chain_source source,
+                             uint64_t seed)
 {
     struct chain *shortened = casebook_column(outcome->casebook, source, CHAIN_NERD_RD);
     for (size_t i = 0; i < outcome->casebook->cases->count; i++) {
@@ -39,7 +40,7 @@ static void remove_at_random(struct outcome *outcome, enum chain_source source, 
     }
 }
 
-static void finish_source(struct outcome *outcome, enum chain_source source, bool checkable,
+static void finish_source(struct explain_outcome *outcome, enum chain_source source, bool checkable,
                           uint64_t seed)
 {
     remove_at_random(outcome, source, seed);
@@ -69,7 +70,7 @@ static void tell_cases(const struct explainer *explainer, const struct cases *ca
             chains[i] = chain_copy(&chains[first[i]]);
 }
 
-static void make_teaching_chains(struct outcome *outcome, const struct lesson *lesson,
+static void make_teaching_chains(struct explain_outcome *outcome, const struct lesson *lesson,
                                  enum chain_source source, uint64_t seed)
 {
     const struct explainer *explainer = outcome->explainer;
@@ -89,7 +90,7 @@ static void make_teaching_chains(struct outcome *outcome, const struct lesson *l
     remove_at_random(outcome, CHAIN_TEACHING, seed);
 }
 
-void methods_on_concepts(struct outcome *outcome, const struct lesson *lesson,
+void methods_on_concepts(struct explain_outcome *outcome, const struct lesson *lesson,
                          enum chain_source source, uint64_t seed, int threads)
 {
     struct casebook *casebook = outcome->casebook;
@@ -110,7 +111,7 @@ void methods_on_concepts(struct outcome *outcome, const struct lesson *lesson,
 
 /* The cases as the models on features get them. */
 struct view {
-    struct outcome *outcome;
+    struct explain_outcome *outcome;
     const struct lesson *lesson;
     const float *features; /* standardised, for each case */
     float *taught;         /* the same for each row of the lesson */
@@ -202,7 +203,8 @@ static void predict_chains(const struct view *view, struct subject nerd, const s
     }
 }
 
-static void sight_cases(struct outcome *outcome, const struct probes *probes, float *features)
+static void sight_cases(struct explain_outcome *outcome, const struct probe_set *probes,
+                        float *features)
 {
     size_t count = outcome->casebook->cases->count, width = sighting_width(probes->lexicon);
     outcome->sightings = vector_create(count, width);
@@ -212,14 +214,14 @@ static void sight_cases(struct outcome *outcome, const struct probes *probes, fl
     }
 }
 
-void methods_on_features(struct outcome *outcome, const struct lesson *lesson, float *features,
-                         size_t width, uint64_t seed)
+void methods_on_features(struct explain_outcome *outcome, const struct lesson *lesson,
+                         float *features, size_t width, uint64_t seed)
 {
     struct explainer *explainer = outcome->explainer;
     size_t row_bytes = width * sizeof(float), sighted = sighting_width(lesson->lexicon);
     g_autofree float *taught = gather(features, row_bytes, row_bytes, lesson->cases, lesson->count);
     g_autofree float *sightings = vector_create(lesson->count, sighted);
-    struct probes *probes = probes_fit(lesson, taught, width, sightings);
+    struct probe_set *probes = probes_fit(lesson, taught, width, sightings);
     g_autofree float *beliefs = gather(sightings, sighted * sizeof(float),
                                        lesson->lexicon->count * sizeof(float), NULL, lesson->count);
     explainer->narrator =

@@ -7,7 +7,7 @@
 #include "workers/nn/device.h"
 
 /* Raised whenever a change alters what an experiment computes. */
-enum { EXPLAIN_VERSION = 1 };
+enum { EXPLAIN_VERSION = 2 };
 
 struct explain_options {
     const char *vision, *perception, *labelling, *positive;

@@ -8,9 +8,9 @@
 
 #define RULES_FILE "rules.txt"
 
-struct outcome *outcome_create(struct casebook *casebook, struct explainer *explainer)
+struct explain_outcome *outcome_create(struct casebook *casebook, struct explainer *explainer)
 {
-    struct outcome *outcome = g_new0(struct outcome, 1);
+    struct explain_outcome *outcome = g_new0(struct explain_outcome, 1);
     outcome->casebook = casebook;
     outcome->explainer = explainer;
     outcome->card = scorecard_start();
@@ -19,7 +19,7 @@ struct outcome *outcome_create(struct casebook *casebook, struct explainer *expl
     return outcome;
 }
 
-void outcome_destroy(struct outcome *outcome)
+void outcome_destroy(struct explain_outcome *outcome)
 {
     if (!outcome)
         return;
@@ -32,7 +32,7 @@ void outcome_destroy(struct outcome *outcome)
     g_free(outcome);
 }
 
-void outcome_score_chains(struct outcome *outcome, enum chain_source source,
+void outcome_score_chains(struct explain_outcome *outcome, enum chain_source source,
                           enum chain_method method, bool checkable)
 {
     const struct casebook *casebook = outcome->casebook;
@@ -48,8 +48,8 @@ void outcome_score_chains(struct outcome *outcome, enum chain_source source,
     }
 }
 
-void outcome_score_baseline(struct outcome *outcome, const char *method, const int *diagnoses,
-                            const struct chain *chains)
+void outcome_score_baseline(struct explain_outcome *outcome, const char *method,
+                            const int *diagnoses, const struct chain *chains)
 {
     const struct cases *cases = outcome->casebook->cases;
     for (enum dataset_part split = DATASET_VAL; split <= DATASET_TEST; split++) {
@@ -60,7 +60,7 @@ void outcome_score_baseline(struct outcome *outcome, const char *method, const i
     }
 }
 
-void outcome_intervene(struct outcome *outcome, const char *method, struct subject subject)
+void outcome_intervene(struct explain_outcome *outcome, const char *method, struct subject subject)
 {
     const GArray *test = outcome->labelled[DATASET_TEST];
     GArray *curves[PROTOCOLS];
@@ -89,7 +89,8 @@ bool outcome_check_folder(const char *folder, GError **error)
     return true;
 }
 
-static bool write_sightings(const struct outcome *outcome, const char *folder, GError **error)
+static bool write_sightings(const struct explain_outcome *outcome, const char *folder,
+                            GError **error)
 {
     const struct cases *cases = outcome->casebook->cases;
     g_autofree char *path = g_build_filename(folder, OUTCOME_SIGHTINGS, NULL);
@@ -112,8 +113,8 @@ static bool copy_perception(const char *model, const char *folder, GError **erro
     return bytes && file_write(path, bytes, size, error);
 }
 
-bool outcome_write(const struct outcome *outcome, const char *folder, const char *perception,
-                   GError **error)
+bool outcome_write(const struct explain_outcome *outcome, const char *folder,
+                   const char *perception, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, RULES_FILE, NULL);
     g_autofree char *rules = rules_text(outcome->explainer->rules);

@@ -10,7 +10,7 @@
 #define OUTCOME_SIGHTINGS "sightings.safetensors"
 
 /* It owns all its parts. */
-struct outcome {
+struct explain_outcome {
     struct casebook *casebook;
     struct explainer *explainer;
     struct scorecard card;
@@ -19,29 +19,29 @@ struct outcome {
 };
 
 /* Takes its arguments. */
-struct outcome *outcome_create(struct casebook *casebook, struct explainer *explainer);
-void outcome_destroy(struct outcome *outcome); /* accepts NULL */
+struct explain_outcome *outcome_create(struct casebook *casebook, struct explainer *explainer);
+void outcome_destroy(struct explain_outcome *outcome); /* accepts NULL */
 
-typedef struct outcome Outcome;
+typedef struct explain_outcome Outcome;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_destroy)
 
 /* Each scores a method on the validation and test cases. Chains whose concepts have no annotations
  * to be checked against are not `checkable`. */
-void outcome_score_chains(struct outcome *outcome, enum chain_source source,
+void outcome_score_chains(struct explain_outcome *outcome, enum chain_source source,
                           enum chain_method method, bool checkable);
 
 /* `chains` (may be NULL) are what a bottleneck model holds of every concept. */
-void outcome_score_baseline(struct outcome *outcome, const char *method, const int *diagnoses,
-                            const struct chain *chains);
+void outcome_score_baseline(struct explain_outcome *outcome, const char *method,
+                            const int *diagnoses, const struct chain *chains);
 
 /* Adds both curves of a method that has been scored on predicted facts. */
-void outcome_intervene(struct outcome *outcome, const char *method, struct subject subject);
+void outcome_intervene(struct explain_outcome *outcome, const char *method, struct subject subject);
 
 /* Refuses a folder in which an outcome would replace files that are not an earlier outcome's. */
 bool outcome_check_folder(const char *folder, GError **error);
 
 /* `perception` is the model file to copy there, or empty. */
-bool outcome_write(const struct outcome *outcome, const char *folder, const char *perception,
-                   GError **error);
+bool outcome_write(const struct explain_outcome *outcome, const char *folder,
+                   const char *perception, GError **error);
 
 #endif

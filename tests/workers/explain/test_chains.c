@@ -67,10 +67,10 @@ static void draw(const struct lexicon *lexicon, const float *beliefs, float unkn
     }
 }
 
-static bool clauses_hold(const struct clause *clauses, size_t count, const int8_t *findings)
+static bool clauses_hold(const struct gate_clause *clauses, size_t count, const int8_t *findings)
 {
     bool all = true;
-    for (const struct clause *clause = clauses; clause < clauses + count; clause++)
+    for (const struct gate_clause *clause = clauses; clause < clauses + count; clause++)
         all &= findings[clause->either[0].term] == clause->either[0].present ||
                findings[clause->either[1].term] == clause->either[1].present;
     return all;
@@ -85,7 +85,7 @@ static void every_gate_means_the_same_as_its_clauses(G_GNUC_UNUSED void **state)
 {
     for (int table = 0; table <= GATE_ALL; table++) {
         struct gate gate = {0, 1, (uint8_t)table};
-        struct clause clauses[GATE_MAX_CLAUSES];
+        struct gate_clause clauses[GATE_MAX_CLAUSES];
         int count = gate_clauses(gate, clauses);
         for (int row = 0; row < 4; row++) {
             int8_t findings[] = {(int8_t)(row >> 1), (int8_t)(row & 1)};
@@ -120,7 +120,7 @@ static void pooled_clauses_mean_the_same_as_the_activated_rules(G_GNUC_UNUSED vo
         g_autoptr(GArray) pool = distil_clauses(rules, findings, 0);
         g_auto(Chain) chain = distil_chain(rules, findings, 0);
         chain_findings(&chain, rules->lexicon, said);
-        const struct clause *clauses = (const struct clause *)(void *)pool->data;
+        const struct gate_clause *clauses = (const struct gate_clause *)(void *)pool->data;
         assert_true(!pool->len || clauses_hold(clauses, pool->len, said));
         for (int i = 0; pool->len && i < 50; i++) {
             draw(rules->lexicon, rules_prior(rules), 0, &rng, other);
@@ -136,10 +136,10 @@ static void assert_true_and_tidy(const struct chain *chain, const struct lexicon
                                  const int8_t *findings)
 {
     for (int i = 0; i < chain->count; i++) {
-        struct statement statement = chain->statements[i];
+        struct chain_statement statement = chain->statements[i];
         assert_int_equal(findings[statement.term], statement.present);
         for (int j = 0; j < i; j++) {
-            struct statement earlier = chain->statements[j];
+            struct chain_statement earlier = chain->statements[j];
             assert_true(earlier.present >= statement.present);
             assert_int_not_equal(earlier.term, statement.term);
             assert_false(earlier.present && lexicon->terms[earlier.term].first ==
@@ -266,7 +266,7 @@ static void scores_count_a_missing_answer_as_wrong(G_GNUC_UNUSED void **state)
     for (int i = 0; i < 4; i++)
         cases_add(cases, "", NULL, DATASET_TEST, i < 3)[3] =
             (int8_t)(i ? FINDING_PRESENT : FINDING_UNKNOWN);
-    struct statement said[] = {{3, true}, {4, true}, {5, false}};
+    struct chain_statement said[] = {{3, true}, {4, true}, {5, false}};
     struct chain chains[] = {{said, 1, 1}, {said, 3, 1}, {NULL, 0, -1}, {NULL, 0, 1}};
     g_autoptr(GArray) test = cases_labelled(cases, DATASET_TEST);
     struct scores scores = scores_of_chains(cases, test, chains, NULL);

@@ -10,8 +10,8 @@
 #include "workers/explain/experiment.h"
 
 /* `pairs` are settings, with spaces between them. */
-static struct outcome *attempt(const char *data, const char *pairs, const char *cache,
-                               GError **error)
+static struct explain_outcome *attempt(const char *data, const char *pairs, const char *cache,
+                                       GError **error)
 {
     struct explain_request request = {data,         "auto",        "all", .device = NN_DEVICE_CPU,
                                       .threads = 2, .cache = cache};
@@ -22,15 +22,15 @@ static struct outcome *attempt(const char *data, const char *pairs, const char *
     return intake ? experiment_run(intake, error) : NULL;
 }
 
-static struct outcome *run(const char *data, const char *pairs, const char *cache)
+static struct explain_outcome *run(const char *data, const char *pairs, const char *cache)
 {
     GError *error = NULL;
-    struct outcome *outcome = attempt(data, pairs, cache, &error);
+    struct explain_outcome *outcome = attempt(data, pairs, cache, &error);
     assert_no_error(error);
     return outcome;
 }
 
-static double measured(const struct outcome *outcome, const char *method, const char *facts,
+static double measured(const struct explain_outcome *outcome, const char *method, const char *facts,
                        const char *metric)
 {
     size_t index;

@@ -7,7 +7,7 @@
 #include "workers/explain/rules/rules.h"
 
 struct bottleneck {
-    struct probes *probes;
+    struct probe_set *probes;
     struct rules *rules;
 };
 

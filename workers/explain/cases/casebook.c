@@ -71,7 +71,7 @@ GArray *casebook_taught(const struct casebook *casebook)
     return which;
 }
 
-static json_t *names_with(const struct cases *cases, size_t index, enum finding finding)
+static json_t *names_with(const struct cases *cases, size_t index, enum finding_kind finding)
 {
     json_t *names = json_array();
     for (int term = 0; term < cases->lexicon->count; term++)
@@ -165,8 +165,8 @@ static struct casebook *read_summary(const char *path, GError **error)
     return casebook_create(cases_create(lexicon), g_steal_pointer(&about));
 }
 
-static bool mark(const struct lexicon *lexicon, const struct json_node *names, enum finding finding,
-                 int8_t *findings, GError **error)
+static bool mark(const struct lexicon *lexicon, const struct json_node *names,
+                 enum finding_kind finding, int8_t *findings, GError **error)
 {
     NODE_EACH (name, NODE_ARRAY, names) {
         int term = lexicon_need(lexicon, name->text, error);

@@ -7,8 +7,8 @@
 
 void chain_append(struct chain *chain, int term, bool present)
 {
-    chain->statements = g_renew(struct statement, chain->statements, chain->count + 1);
-    chain->statements[chain->count++] = (struct statement){(int16_t)term, present};
+    chain->statements = g_renew(struct chain_statement, chain->statements, chain->count + 1);
+    chain->statements[chain->count++] = (struct chain_statement){(int16_t)term, present};
 }
 
 void chain_remove(struct chain *chain, int place)
@@ -42,7 +42,7 @@ struct chain chain_of_findings(const struct lexicon *lexicon, const int8_t *find
 {
     struct chain chain = {.diagnosis = diagnosis};
     for (int i = 0; i < lexicon->count; i++) {
-        const struct term *term = &lexicon->terms[i];
+        const struct lexicon_term *term = &lexicon->terms[i];
         bool settled = memchr(findings + term->first, FINDING_PRESENT, (size_t)term->size);
         if (findings[i] == (settled ? FINDING_PRESENT : FINDING_ABSENT))
             chain_append(&chain, i, settled);
@@ -57,7 +57,7 @@ void chain_drop_implied(struct chain *chain, const struct lexicon *lexicon)
     chain_clear(chain);
     *chain = chain_of_findings(lexicon, findings, chain->diagnosis);
     for (int i = chain->count; i-- > 0;) {
-        struct statement statement = chain->statements[i];
+        struct chain_statement statement = chain->statements[i];
         const GArray *causes = lexicon->terms[statement.term].implied[!statement.present];
         bool implied = false;
         for (unsigned j = 0; j < causes->len; j++)

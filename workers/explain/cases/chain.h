@@ -5,14 +5,14 @@
 #include "base/json_view.h"
 #include "workers/explain/cases/lexicon.h"
 
-struct statement {
+struct chain_statement {
     int16_t term; /* an index into the lexicon */
     bool present;
 };
 
 /* A zeroed chain is empty. It owns its statements. */
 struct chain {
-    struct statement *statements; /* in the order in which they are told */
+    struct chain_statement *statements; /* in the order in which they are told */
     int count;
     int diagnosis; /* a class, or -1 for none */
 };

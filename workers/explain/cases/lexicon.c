@@ -46,10 +46,11 @@ void lexicon_add(struct lexicon *lexicon, const char *name, const char *phrase, 
                  const char *category)
 {
     int last = lexicon->count++;
-    struct term *terms = lexicon->terms = g_renew(struct term, lexicon->terms, last + 1);
+    struct lexicon_term *terms = lexicon->terms =
+        g_renew(struct lexicon_term, lexicon->terms, last + 1);
     bool joins = group && last > 0 && g_strcmp0(terms[last - 1].group, group) == 0;
     int first = joins ? terms[last - 1].first : last;
-    terms[last] = (struct term){
+    terms[last] = (struct lexicon_term){
         g_strdup(name),
         g_strdup(phrase),
         g_strdup(group),
@@ -114,7 +115,7 @@ json_t *lexicon_to_json(const struct lexicon *lexicon)
     for (int i = 0; i < lexicon->class_count; i++)
         json_array_append_new(classes, json_string(lexicon->classes[i]));
     for (int i = 0; i < lexicon->count; i++) {
-        const struct term *term = &lexicon->terms[i];
+        const struct lexicon_term *term = &lexicon->terms[i];
         json_t *implies = json_array();
         for (unsigned j = 0; j < term->implied[true]->len; j++)
             json_array_append_new(implies,

@@ -13,11 +13,11 @@
 enum { LEXICON_MAX_CONCEPTS = 1024, LEXICON_MAX_CLASSES = 256 };
 
 /* What is known of a concept in a case. Rows of these are stored as int8_t. */
-enum finding { FINDING_UNKNOWN = -1, FINDING_ABSENT = 0, FINDING_PRESENT = 1 };
+enum finding_kind { FINDING_UNKNOWN = -1, FINDING_ABSENT = 0, FINDING_PRESENT = 1 };
 
 /* A group is a run of concepts of which a case has exactly one. A concept outside any group has
  * `first` at itself and `size` 1. */
-struct term {
+struct lexicon_term {
     char *name;     /* in files and on the command line: "pigment_network=atypical" */
     char *phrase;   /* in sentences: "atypical pigment network" */
     char *group;    /* "pigment_network", or NULL */
@@ -29,7 +29,7 @@ struct term {
 };
 
 struct lexicon {
-    struct term *terms;
+    struct lexicon_term *terms;
     int count;
     GHashTable *index_of; /* from a concept's name to 1 + its first index */
     char **classes;       /* NULL-terminated */

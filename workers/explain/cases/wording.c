@@ -86,7 +86,7 @@ void wording_add_object(struct lexicon *lexicon, const json_t *attributes)
     lexicon_add(lexicon, name->str, name->str, NULL, "objects");
 }
 
-bool wording_is_absence(const struct term *term)
+bool wording_is_absence(const struct lexicon_term *term)
 {
     return term->group && g_str_has_prefix(term->phrase, ABSENCE);
 }

@@ -11,6 +11,6 @@ void wording_add(struct lexicon *lexicon, const char *column, const char *value)
 void wording_add_object(struct lexicon *lexicon, const json_t *attributes);
 
 /* Whether the concept says that something is not there. Denying it makes a double negative. */
-bool wording_is_absence(const struct term *term);
+bool wording_is_absence(const struct lexicon_term *term);
 
 #endif

@@ -205,7 +205,7 @@ static bool spells(const char *cell, const char *value)
            words_find(WORDS("", ".", ".0"), cell + length) >= 0;
 }
 
-static bool read_group(const json_t *meanings, const struct term *term, const char *cell,
+static bool read_group(const json_t *meanings, const struct lexicon_term *term, const char *cell,
                        int8_t *findings, GError **error)
 {
     g_autofree const char **values = g_new0(const char *, term->size + 1);
@@ -227,7 +227,7 @@ static bool read_group(const json_t *meanings, const struct term *term, const ch
 bool meanings_read_cell(const json_t *meanings, const struct lexicon *lexicon, int first,
                         const char *cell, int8_t *findings, GError **error)
 {
-    const struct term *term = &lexicon->terms[first];
+    const struct lexicon_term *term = &lexicon->terms[first];
     g_autofree char *folded = words_fold(cell);
     if (cell_is_missing(folded)) {
         memset(findings + first, FINDING_UNKNOWN, (size_t)term->size);

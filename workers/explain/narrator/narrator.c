@@ -85,7 +85,7 @@ static bool rules_are_exact(const struct lesson *lesson, const struct rules *rul
 }
 
 struct narrator *narrator_learn(const struct lesson *lesson, const struct rules *rules,
-                                struct probes *probes, const float *sightings,
+                                struct probe_set *probes, const float *sightings,
                                 const struct chain *chains, uint64_t seed)
 {
     const struct lexicon *lexicon = lesson->lexicon;
@@ -166,7 +166,7 @@ static bool state_decisive(const struct rules *rules, const float *beliefs, cons
     rules_doubts(rules, settled, chain->diagnosis, doubts);
     int best = -1;
     for (int i = 0; i < lexicon->count; i++) {
-        const struct term *term = &lexicon->terms[i];
+        const struct lexicon_term *term = &lexicon->terms[i];
         bool tellable = said[i] == FINDING_UNKNOWN && (believed[i] || term->size == 1);
         if (tellable && doubts[term->first] > most) {
             most = doubts[term->first];

@@ -23,7 +23,7 @@ struct mix {
 };
 
 struct narrator {
-    struct probes *probes;
+    struct probe_set *probes;
     struct steps *steps;
     /* For beliefs as sighted, and for concepts that are all checked. Others lie in between. */
     struct mix mixes[2];
@@ -32,7 +32,7 @@ struct narrator {
 /* Takes `probes`. `sightings` has a row for each of the lesson's, and `chains` a teaching chain for
  * each case. */
 struct narrator *narrator_learn(const struct lesson *lesson, const struct rules *rules,
-                                struct probes *probes, const float *sightings,
+                                struct probe_set *probes, const float *sightings,
                                 const struct chain *chains, uint64_t seed);
 void narrator_destroy(struct narrator *narrator); /* accepts NULL */
 

@@ -12,24 +12,24 @@
 /* Times the number of features. */
 static const float penalties[] = {20, 4, 0.8f, 0.16f, 0.03f};
 
-struct probes *probes_create(const struct lexicon *lexicon, size_t width)
+struct probe_set *probes_create(const struct lexicon *lexicon, size_t width)
 {
-    struct probes *probes = g_new(struct probes, 1);
-    *probes = (struct probes){lexicon, width, g_new0(float, 2 * width),
-                              g_new0(float, sighting_width(lexicon) * (width + 1))};
+    struct probe_set *probes = g_new(struct probe_set, 1);
+    *probes = (struct probe_set){lexicon, width, g_new0(float, 2 * width),
+                                 g_new0(float, sighting_width(lexicon) * (width + 1))};
     return probes;
 }
 
-struct probes *probes_copy(const struct probes *probes)
+struct probe_set *probes_copy(const struct probe_set *probes)
 {
-    struct probes *copy = probes_create(probes->lexicon, probes->width);
+    struct probe_set *copy = probes_create(probes->lexicon, probes->width);
     memcpy(copy->scaling, probes->scaling, 2 * probes->width * sizeof(float));
     memcpy(copy->weights, probes->weights,
            sighting_width(probes->lexicon) * (probes->width + 1) * sizeof(float));
     return copy;
 }
 
-void probes_destroy(struct probes *probes)
+void probes_destroy(struct probe_set *probes)
 {
     if (!probes)
         return;
@@ -38,13 +38,13 @@ void probes_destroy(struct probes *probes)
     g_free(probes);
 }
 
-void probes_standardise(const struct probes *probes, float *features)
+void probes_standardise(const struct probe_set *probes, float *features)
 {
     for (size_t i = 0; i < probes->width; i++)
         features[i] = (features[i] - probes->scaling[i]) * probes->scaling[probes->width + i];
 }
 
-float probes_logit(const struct probes *probes, size_t probe, const float *features)
+float probes_logit(const struct probe_set *probes, size_t probe, const float *features)
 {
     const float *weights = probes_weights(probes, probe);
     return vector_dot(weights, features, probes->width) + weights[probes->width];
@@ -67,14 +67,14 @@ static void logits_to_sighting(const struct lexicon *lexicon, float *logits)
     logits_to_evidence(logits + lexicon->count, lexicon->class_count);
 }
 
-void probes_sight(const struct probes *probes, const float *features, float *sighting)
+void probes_sight(const struct probe_set *probes, const float *features, float *sighting)
 {
     for (size_t i = 0; i < sighting_width(probes->lexicon); i++)
         sighting[i] = probes_logit(probes, i, features);
     logits_to_sighting(probes->lexicon, sighting);
 }
 
-static void measure_features(struct probes *probes, const float *features, size_t rows)
+static void measure_features(struct probe_set *probes, const float *features, size_t rows)
 {
     size_t width = probes->width;
     float *means = probes->scaling, *scales = probes->scaling + width, typical = 0;
@@ -139,7 +139,7 @@ static struct curve calibrate(const struct lesson *lesson, size_t probe, const f
 
 /* Probes at one penalty, or the best so far. */
 struct trial {
-    struct probes *probes;
+    struct probe_set *probes;
     float *logits; /* [lesson->count][sighting_width] */
 };
 
@@ -221,10 +221,10 @@ static void try_penalties(const struct lesson *lesson, const float *features, st
     }
 }
 
-struct probes *probes_fit(const struct lesson *lesson, float *features, size_t width,
-                          float *sightings)
+struct probe_set *probes_fit(const struct lesson *lesson, float *features, size_t width,
+                             float *sightings)
 {
-    struct probes *probes = probes_create(lesson->lexicon, width);
+    struct probe_set *probes = probes_create(lesson->lexicon, width);
     measure_features(probes, features, lesson->train);
     for (size_t row = 0; row < lesson->count; row++)
         probes_standardise(probes, features + row * width);

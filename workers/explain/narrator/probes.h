@@ -13,7 +13,7 @@ static inline size_t sighting_width(const struct lexicon *lexicon)
     return (size_t)lexicon->count + (size_t)lexicon->class_count;
 }
 
-struct probes {
+struct probe_set {
     const struct lexicon *lexicon;
     size_t width;   /* of the features */
     float *scaling; /* [2][width]: each feature's mean, then one over its deviation */
@@ -21,27 +21,27 @@ struct probes {
 };
 
 /* All zero. Borrows the lexicon. */
-struct probes *probes_create(const struct lexicon *lexicon, size_t width);
-struct probes *probes_copy(const struct probes *probes);
-void probes_destroy(struct probes *probes); /* accepts NULL */
+struct probe_set *probes_create(const struct lexicon *lexicon, size_t width);
+struct probe_set *probes_copy(const struct probe_set *probes);
+void probes_destroy(struct probe_set *probes); /* accepts NULL */
 
-typedef struct probes Probes;
+typedef struct probe_set Probes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probes, probes_destroy)
 
-static inline float *probes_weights(const struct probes *probes, size_t probe)
+static inline float *probes_weights(const struct probe_set *probes, size_t probe)
 {
     return probes->weights + probe * (probes->width + 1);
 }
 
 /* `features` has a row for each of the lesson's, and is standardised in place. `sightings` gets as
  * many, those of training cases from probes that did not see the case. */
-struct probes *probes_fit(const struct lesson *lesson, float *features, size_t width,
-                          float *sightings);
+struct probe_set *probes_fit(const struct lesson *lesson, float *features, size_t width,
+                             float *sightings);
 
-void probes_standardise(const struct probes *probes, float *features);
+void probes_standardise(const struct probe_set *probes, float *features);
 
 /* One probe's logit. This and the next take standardised features. */
-float probes_logit(const struct probes *probes, size_t probe, const float *features);
-void probes_sight(const struct probes *probes, const float *features, float *sighting);
+float probes_logit(const struct probe_set *probes, size_t probe, const float *features);
+void probes_sight(const struct probe_set *probes, const float *features, float *sighting);
 
 #endif

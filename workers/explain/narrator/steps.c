@@ -11,18 +11,18 @@ enum { VISITS = 20000, STREAM_ORDER = 0x5301 };
 
 #define FIRST_RATE 0.05f
 
-static float word_of(struct statement statement)
+static float word_of(struct chain_statement statement)
 {
     return (float)(1 + 2 * statement.term + statement.present);
 }
 
-static struct statement statement_of(float word)
+static struct chain_statement statement_of(float word)
 {
     int code = (int)word - 1;
-    return (struct statement){(int16_t)(code / 2), code % 2};
+    return (struct chain_statement){(int16_t)(code / 2), code % 2};
 }
 
-static int place_of(const struct steps *steps, struct statement statement)
+static int place_of(const struct steps *steps, struct chain_statement statement)
 {
     for (int i = 0; i < STEPS_WORDS; i++)
         if (steps->words[i] == word_of(statement))
@@ -30,7 +30,7 @@ static int place_of(const struct steps *steps, struct statement statement)
     return -1;
 }
 
-static float support_for(const float *beliefs, struct statement statement)
+static float support_for(const float *beliefs, struct chain_statement statement)
 {
     float belief = beliefs[statement.term];
     return logf((statement.present ? belief : 1 - belief) + 1e-3f);
@@ -43,7 +43,7 @@ static void score_words(const struct steps *steps, const struct lexicon *lexicon
     int8_t said[LEXICON_MAX_CONCEPTS];
     chain_findings(chain, lexicon, said);
     for (int i = 0; i < STEPS_WORDS; i++) {
-        struct statement next = statement_of(steps->words[i]);
+        struct chain_statement next = statement_of(steps->words[i]);
         scores[i] = steps->words[i] > 0 && said[next.term] == FINDING_UNKNOWN
                         ? steps->bias[i] + steps->trust[i] * support_for(beliefs, next)
                         : -INFINITY;
@@ -61,14 +61,14 @@ bool steps_extend(const struct steps *steps, const struct lexicon *lexicon, cons
     float scores[STEPS_WORDS];
     score_words(steps, lexicon, beliefs, chain, scores);
     for (int i = 0; i < STEPS_WORDS && steps->words[i] > 0; i++) {
-        struct statement next = statement_of(steps->words[i]);
+        struct chain_statement next = statement_of(steps->words[i]);
         if (believed[next.term] != next.present)
             scores[i] = -INFINITY;
     }
     int best = vector_largest(scores, STEPS_WORDS);
     if (scores[best] == -INFINITY)
         return false;
-    struct statement next = statement_of(steps->words[best]);
+    struct chain_statement next = statement_of(steps->words[best]);
     chain_append(chain, next.term, next.present);
     return true;
 }
@@ -102,7 +102,7 @@ static void choose_words(struct steps *steps, const struct lesson *lesson,
 
 /* One step of gradient ascent on the probability that `next` follows `said`. */
 static void learn_step(struct steps *steps, const struct lexicon *lexicon, const float *beliefs,
-                       const struct chain *said, struct statement next, float rate)
+                       const struct chain *said, struct chain_statement next, float rate)
 {
     float misses[STEPS_WORDS];
     int place = place_of(steps, next);
@@ -127,9 +127,9 @@ static void learn_chain(struct steps *steps, const struct lexicon *lexicon, cons
 {
     g_auto(Chain) chain = chain_copy(teaching);
     for (int i = 0; i < chain.count; i++) {
-        struct statement *drawn =
+        struct chain_statement *drawn =
             &chain.statements[i + (int)rng_below(rng, (uint32_t)(chain.count - i))];
-        struct statement next = *drawn;
+        struct chain_statement next = *drawn;
         *drawn = chain.statements[i];
         chain.statements[i] = next;
         learn_step(steps, lexicon, beliefs, &(struct chain){chain.statements, i, chain.diagnosis},

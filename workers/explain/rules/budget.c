@@ -105,7 +105,7 @@ static void longlist(const struct rules *rules, struct chain *chain, int goal)
     rules_slopes(rules, beliefs, mix, slopes);
     float weakness[LEXICON_MAX_CONCEPTS];
     for (int i = 0; i < chain->count; i++) {
-        struct statement statement = chain->statements[i];
+        struct chain_statement statement = chain->statements[i];
         weakness[i] = slopes[statement.term] * ((float)statement.present - prior[statement.term]);
     }
     drop_weakest(chain, weakness, chain->count - goal);
@@ -117,10 +117,10 @@ static void shortlist(const struct yardstick *yardstick, struct chain *chain, in
 {
     while (chain->count > goal) {
         float slacks[LEXICON_MAX_CONCEPTS];
-        struct statement *list = chain->statements;
+        struct chain_statement *list = chain->statements;
         struct chain others = {list + 1, chain->count - 1, chain->diagnosis};
         for (int i = 0; i < chain->count; i++) {
-            struct statement left_out = list[i];
+            struct chain_statement left_out = list[i];
             list[i] = list[0];
             slacks[i] = slack_of(yardstick, &others, -INFINITY);
             list[i] = left_out;
@@ -129,7 +129,8 @@ static void shortlist(const struct yardstick *yardstick, struct chain *chain, in
     }
 }
 
-static int select_statements(const struct chain *chain, unsigned mask, struct statement *selected)
+static int select_statements(const struct chain *chain, unsigned mask,
+                             struct chain_statement *selected)
 {
     int count = 0;
     for (int i = 0; i < chain->count; i++)
@@ -146,7 +147,7 @@ void budget_trim(const struct rules *rules, struct budget budget, struct chain *
     if (chain->count > LONG_LIST)
         longlist(rules, chain, 2 * (budget.statements + SPARE));
     shortlist(&yardstick, chain, budget.statements + SPARE);
-    struct statement selected[BUDGET_MOST + SPARE];
+    struct chain_statement selected[BUDGET_MOST + SPARE];
     unsigned best = 0;
     for (int size = 1; size <= budget.statements && best_slack <= 0; size++) {
         for (unsigned mask = 1; mask < 1u << chain->count; mask++) {
@@ -170,7 +171,7 @@ static void offer_present_members(const struct lexicon *lexicon, const int8_t *f
                                   struct chain *chain)
 {
     for (int i = chain->count, offered = -1; i-- > 0;) {
-        const struct term *term = &lexicon->terms[chain->statements[i].term];
+        const struct lexicon_term *term = &lexicon->terms[chain->statements[i].term];
         const int8_t *present = memchr(findings + term->first, FINDING_PRESENT, (size_t)term->size);
         if (chain->statements[i].present || !present)
             continue;

@@ -5,8 +5,8 @@
 
 #include "workers/explain/rules/rules.h"
 
-/* Returns the clauses (struct clause) of the class's rules that the findings make true, once each.
- * A rule whose truth hangs on an unknown finding is not among them. */
+/* Returns the clauses (struct gate_clause) of the class's rules that the findings make true, once
+ * each. A rule whose truth hangs on an unknown finding is not among them. */
 GArray *distil_clauses(const struct rules *rules, const int8_t *findings, int label);
 
 /* The true statements of those clauses. In a group, a concept that is present or is the only one

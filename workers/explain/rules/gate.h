@@ -39,14 +39,14 @@ static inline float gate_value(struct gate gate, const float *beliefs)
 }
 
 /* Says that one of two statements holds. They are equal in a clause of one. */
-struct clause {
-    struct statement either[2];
+struct gate_clause {
+    struct chain_statement either[2];
 };
 
 enum { GATE_MAX_CLAUSES = 4 };
 
 /* Writes the shortest clauses that together mean the same as the gate, and returns how many. */
-int gate_clauses(struct gate gate, struct clause clauses[GATE_MAX_CLAUSES]);
+int gate_clauses(struct gate gate, struct gate_clause clauses[GATE_MAX_CLAUSES]);
 
 /* Appends "a and not b", say, with the concepts' names. */
 void gate_append_text(GString *text, struct gate gate, const struct lexicon *lexicon);

@@ -41,10 +41,10 @@ static int next_question(const struct rules *rules, const float *sighting, const
     return best;
 }
 
-bool intervention_check(const struct lexicon *lexicon, struct statement statement,
+bool intervention_check(const struct lexicon *lexicon, struct chain_statement statement,
                         const int8_t *truth, struct chain *checked)
 {
-    const struct term *term = &lexicon->terms[statement.term];
+    const struct lexicon_term *term = &lexicon->terms[statement.term];
     const int8_t *present = memchr(truth + term->first, FINDING_PRESENT, (size_t)term->size);
     bool wrong = truth[statement.term] != statement.present;
     if (wrong && present)

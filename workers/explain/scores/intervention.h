@@ -20,7 +20,7 @@ struct chain subject_answer(struct subject subject, const float *sighting,
 
 /* Appends the statement to `checked`, or the annotation in its place. Returns whether it was wrong.
  */
-bool intervention_check(const struct lexicon *lexicon, struct statement statement,
+bool intervention_check(const struct lexicon *lexicon, struct chain_statement statement,
                         const int8_t *truth, struct chain *checked);
 
 /* Gives the curve of each protocol, for the caller to release. `sightings` has a row for each case.

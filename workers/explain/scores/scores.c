@@ -52,7 +52,7 @@ struct scores scores_of_chains(const struct cases *cases, const GArray *which,
         diagnoses[index] = chain->diagnosis;
         faithful += rules && rules_judge(rules, chain) == chain->diagnosis;
         for (int j = 0; j < chain->count; j++) {
-            struct statement statement = chain->statements[j];
+            struct chain_statement statement = chain->statements[j];
             int8_t finding = cases_findings(cases, index)[statement.term];
             statements++;
             present += statement.present;

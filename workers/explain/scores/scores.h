@@ -4,7 +4,7 @@
 
 #include "workers/explain/rules/rules.h"
 
-enum score {
+enum score_kind {
     SCORE_ACCURACY,
     SCORE_F1,               /* of the positive class, or else the mean over the classes */
     SCORE_CONCEPT_ACCURACY, /* the share of true statements, among those that can be checked */

@@ -12,7 +12,7 @@ struct answers {
     json_t *earlier;
 };
 
-void answer_clear(struct answer *answer)
+void answer_clear(struct vlm_answer *answer)
 {
     g_clear_pointer(&answer->completion.text, g_free);
     g_clear_pointer(&answer->failure, g_free);
@@ -61,7 +61,7 @@ void answers_close(struct answers *answers)
     g_free(answers);
 }
 
-void answers_find(const struct answers *answers, const char *request, struct answer *answer)
+void answers_find(const struct answers *answers, const char *request, struct vlm_answer *answer)
 {
     const json_t *entry = json_object_get(answers->earlier, request);
     answer->completion = (struct completion){
@@ -75,7 +75,7 @@ void answers_find(const struct answers *answers, const char *request, struct ans
 }
 
 bool answers_add(struct answers *answers, const char *request, const char *id,
-                 const struct answer *answer, GError **error)
+                 const struct vlm_answer *answer, GError **error)
 {
     const struct completion *completion = &answer->completion;
     g_autoptr(json_t) entry =

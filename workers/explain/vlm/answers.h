@@ -8,13 +8,13 @@
 #define ANSWERS_FILE "answers.jsonl"
 
 /* One of the completion's text and `failure` is set. The counts cover all runs. */
-struct answer {
+struct vlm_answer {
     struct completion completion;
     char *failure;
     bool reused; /* from an earlier run */
 };
 
-void answer_clear(struct answer *answer);
+void answer_clear(struct vlm_answer *answer);
 
 struct answers;
 
@@ -26,10 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answers, answers_close)
 
 /* Fills a zeroed answer with the last outcome that an earlier run stored for the request, if any.
  */
-void answers_find(const struct answers *answers, const char *request, struct answer *answer);
+void answers_find(const struct answers *answers, const char *request, struct vlm_answer *answer);
 
 /* The line is on disk when this returns. */
 bool answers_add(struct answers *answers, const char *request, const char *id,
-                 const struct answer *answer, GError **error);
+                 const struct vlm_answer *answer, GError **error);
 
 #endif

@@ -19,7 +19,7 @@ static const char *const prefixes[PROTOCOLS] = {"corrected.", "all_corrected."};
 struct round {
     const struct cases *cases;
     GArray *questions;
-    struct answer *answers;
+    struct vlm_answer *answers;
     struct chain *chains;
 };
 
@@ -58,7 +58,7 @@ static size_t round_case(const struct round *round, guint item)
 static bool round_ask(struct round *round, const struct inquiry *inquiry, GError **error)
 {
     const struct question *questions = (const struct question *)round->questions->data;
-    round->answers = g_new0(struct answer, round->questions->len);
+    round->answers = g_new0(struct vlm_answer, round->questions->len);
     if (!inquiry_ask(inquiry, questions, round->answers, round->questions->len, error))
         return false;
     g_autoptr(ReplyReader) reader = reply_reader_create(round->cases->lexicon);
@@ -106,7 +106,7 @@ static void count_troubles(const struct round *round, const char *prefix, json_t
 
 static json_t *describe(const struct round *round, guint item, json_t *line)
 {
-    const struct answer *answer = &round->answers[item];
+    const struct vlm_answer *answer = &round->answers[item];
     chain_to_json(&round->chains[round_case(round, item)], round->cases->lexicon, line);
     json_object_update_new(line,
                            json_pack("{ss ss? ss*}", "status", status_of(round, item), "reply",
@@ -126,7 +126,7 @@ static GArray *correct(const struct round *first, guint item, int most, struct c
     GArray *stages = g_array_new(false, false, sizeof stage);
     g_array_append_val(stages, stage);
     for (int i = 0; i < chain->count; i++) {
-        struct statement statement = chain->statements[i];
+        struct chain_statement statement = chain->statements[i];
         int group = lexicon->terms[statement.term].first;
         if (truth[statement.term] == FINDING_UNKNOWN || (stage.edits == most && !edited[group])) {
             chain_append(corrected, statement.term, statement.present);

@@ -16,7 +16,7 @@ enum { MAX_TOKENS = 1024, MAX_FAILURES_IN_A_ROW = 16 };
 struct round {
     const struct inquiry *inquiry;
     const struct question *questions;
-    struct answer *answers;
+    struct vlm_answer *answers;
     const struct server *server;
     struct hash *names;
     atomic_int missing;
@@ -131,7 +131,7 @@ static bool send_request(void *context, size_t item, GError **error)
 {
     struct round *round = context;
     const struct inquiry *inquiry = round->inquiry;
-    struct answer *answer = &round->answers[item];
+    struct vlm_answer *answer = &round->answers[item];
     if (inquiry->stops())
         return error_failed(error, "stopped");
     if (answer->reused)
@@ -162,7 +162,7 @@ static bool send_request(void *context, size_t item, GError **error)
 }
 
 bool inquiry_ask(const struct inquiry *inquiry, const struct question *questions,
-                 struct answer *answers, size_t count, GError **error)
+                 struct vlm_answer *answers, size_t count, GError **error)
 {
     g_autofree struct hash *names = g_new(struct hash, count);
     struct round round = {inquiry, questions, answers, .names = names};

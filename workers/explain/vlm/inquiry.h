@@ -30,6 +30,6 @@ struct question {
  * that fails is no error, unless so many do that the server must be at fault. After a stop, the
  * requests that are under way are awaited and kept, and the call fails. */
 bool inquiry_ask(const struct inquiry *inquiry, const struct question *questions,
-                 struct answer *answers, size_t count, GError **error);
+                 struct vlm_answer *answers, size_t count, GError **error);
 
 #endif

@@ -73,11 +73,11 @@ static GPtrArray *split(const struct phrasebook *book, const char *text)
 /* Whether a token may stand inside a phrase without being part of it. */
 static bool is_link(const struct phrasebook *book, const char *token)
 {
-    const struct mark *mark = g_hash_table_lookup(book->meanings, token);
+    const struct text_mark *mark = g_hash_table_lookup(book->meanings, token);
     return mark && (mark->kind == MARK_COLON || mark->kind == MARK_COPULA);
 }
 
-void phrasebook_add(struct phrasebook *book, const char *phrase, struct mark mark)
+void phrasebook_add(struct phrasebook *book, const char *phrase, struct text_mark mark)
 {
     g_autoptr(GPtrArray) tokens = split(book, phrase);
     g_autoptr(GString) key = g_string_new(NULL);
@@ -90,7 +90,7 @@ void phrasebook_add(struct phrasebook *book, const char *phrase, struct mark mar
             g_hash_table_insert(book->meanings, g_strdup(key->str), NULL);
         g_string_append(g_string_append(key, i > 0 ? " " : ""), tokens->pdata[i]);
     }
-    const struct mark *earlier = g_hash_table_lookup(book->meanings, key->str);
+    const struct text_mark *earlier = g_hash_table_lookup(book->meanings, key->str);
     mark.clause |= earlier && earlier->clause;
     g_hash_table_insert(book->meanings, g_strdup(key->str), g_memdup2(&mark, sizeof mark));
 }
@@ -113,10 +113,10 @@ struct phrasebook *phrasebook_create(void)
     for (int kind = 0; kind < MARK_SUBJECT; kind++) {
         g_auto(GStrv) phrases = g_strsplit(cues[kind], "|", 0);
         for (char **phrase = phrases; *phrase; phrase++)
-            phrasebook_add(book, *phrase, (struct mark){.kind = kind});
+            phrasebook_add(book, *phrase, (struct text_mark){.kind = kind});
     }
     for (size_t i = 0; i < G_N_ELEMENTS(lacks); i++)
-        phrasebook_add(book, lacks[i], (struct mark){MARK_NOT, .lack = true});
+        phrasebook_add(book, lacks[i], (struct text_mark){MARK_NOT, .lack = true});
     return book;
 }
 
@@ -130,10 +130,11 @@ void phrasebook_destroy(struct phrasebook *book)
 }
 
 /* Moves *place past the longest phrase that starts there, or past one token. */
-static struct mark take_phrase(const struct phrasebook *book, const GPtrArray *tokens, guint *place)
+static struct text_mark take_phrase(const struct phrasebook *book, const GPtrArray *tokens,
+                                    guint *place)
 {
     enum { MAX_LINKS = 3 };
-    struct mark found = {.kind = MARK_OTHER};
+    struct text_mark found = {.kind = MARK_OTHER};
     g_autoptr(GString) key = g_string_new(NULL);
     guint first = (*place)++;
     int links = 0;
@@ -143,7 +144,7 @@ static struct mark take_phrase(const struct phrasebook *book, const GPtrArray *t
             continue;
         }
         g_string_append(g_string_append(key, i > first ? " " : ""), tokens->pdata[i]);
-        struct mark *mark;
+        struct text_mark *mark;
         if (!g_hash_table_lookup_extended(book->meanings, key->str, NULL, (void **)&mark))
             break;
         if (mark && (!links || mark->clause)) {
@@ -162,10 +163,10 @@ GArray *phrasebook_mark(const struct phrasebook *book, const char *text)
     g_autofree char *parted =
         g_regex_replace_literal(book->paragraph, headed, -1, 0, "\f", 0, NULL);
     g_autoptr(GPtrArray) tokens = split(book, parted);
-    GArray *marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(struct text_mark));
     for (guint place = 0; place < tokens->len;) {
-        struct mark mark = take_phrase(book, tokens, &place);
+        struct text_mark mark = take_phrase(book, tokens, &place);
         g_array_append_val(marks, mark);
     }
-    return g_array_append_val(marks, ((struct mark){.kind = MARK_PARAGRAPH}));
+    return g_array_append_val(marks, ((struct text_mark){.kind = MARK_PARAGRAPH}));
 }

@@ -27,7 +27,7 @@ enum mark_kind {
     MARK_OTHER,
 };
 
-struct mark {
+struct text_mark {
     enum mark_kind kind;
     int subject; /* negative for one that only uses up the cues before it */
     bool lack;   /* its own words name a lack: "absence of streaks" */
@@ -43,10 +43,10 @@ void phrasebook_destroy(struct phrasebook *book);
 
 /* Gives a phrase a meaning, in place of any earlier one. Letter case, hyphens, underscores and
  * plurals do not count. */
-void phrasebook_add(struct phrasebook *book, const char *phrase, struct mark mark);
+void phrasebook_add(struct phrasebook *book, const char *phrase, struct text_mark mark);
 
-/* Returns the text's marks (struct mark), taking the longest phrase at each place. The last is a
- * MARK_PARAGRAPH. */
+/* Returns the text's marks (struct text_mark), taking the longest phrase at each place. The last is
+ * a MARK_PARAGRAPH. */
 GArray *phrasebook_mark(const struct phrasebook *book, const char *text);
 
 #endif

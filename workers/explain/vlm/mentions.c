@@ -19,7 +19,7 @@ struct heading {
 };
 
 struct scan {
-    const struct mark *marks;
+    const struct text_mark *marks;
     const struct sequel *sequels;
     struct heading block, current; /* a block's heading has a line to itself */
     bool block_is_empty, has_verdict_heading;
@@ -43,7 +43,7 @@ static enum stance opposite(enum stance stance)
 }
 
 /* Reads "are not seen", ": no" or "cannot be excluded" after the subject at `place`. */
-static enum stance predicate(const struct mark *marks, guint place, guint *end)
+static enum stance predicate(const struct text_mark *marks, guint place, guint *end)
 {
     bool negated = false, linked = false;
     for (*end = place + 1; *end <= place + PREDICATE_REACH; ++*end) {
@@ -63,7 +63,7 @@ static enum stance predicate(const struct mark *marks, guint place, guint *end)
 }
 
 /* Passes the predicate of the next subject in a list back to the one at `place`. */
-static void share_predicate(const struct mark *marks, struct sequel *sequels, guint place)
+static void share_predicate(const struct text_mark *marks, struct sequel *sequels, guint place)
 {
     guint next = place + 1 + (marks[place + 1].kind == MARK_COMMA);
     bool conjoined = marks[next].kind == MARK_AND || marks[next].kind == MARK_OR;
@@ -77,7 +77,7 @@ static void share_predicate(const struct mark *marks, struct sequel *sequels, gu
     sequels[place].shared = sequels[next].own ? sequels[next].own : sequels[next].shared;
 }
 
-static struct sequel *find_sequels(const struct mark *marks, guint count)
+static struct sequel *find_sequels(const struct text_mark *marks, guint count)
 {
     struct sequel *sequels = g_new0(struct sequel, count);
     for (guint place = count - 1; place-- > 0;) {
@@ -175,7 +175,7 @@ static void read_cue(struct scan *scan, guint place)
 
 static struct mention read_subject(struct scan *scan, guint place)
 {
-    const struct mark *mark = &scan->marks[place];
+    const struct text_mark *mark = &scan->marks[place];
     const struct sequel *sequel = &scan->sequels[place];
     enum stance before = scan->fresh    ? scan->stance
                          : mark->clause ? STANCE_AFFIRMS
@@ -200,7 +200,7 @@ static struct mention read_subject(struct scan *scan, guint place)
 GArray *mentions_find(const struct phrasebook *book, const char *text, bool *has_verdict_heading)
 {
     g_autoptr(GArray) found = phrasebook_mark(book, text);
-    const struct mark *marks = (const struct mark *)found->data;
+    const struct text_mark *marks = (const struct text_mark *)found->data;
     g_autofree struct sequel *sequels = find_sequels(marks, found->len);
     struct scan scan = {marks, sequels, .block.stance = STANCE_AFFIRMS,
                         .current.stance = STANCE_AFFIRMS};

@@ -18,7 +18,7 @@ static const char *const none_words[] = {"absent", "none", "no", "false", NULL};
 static const char *const some_words[] = {"present", "yes", "true", NULL};
 
 /* "atypical" in "pigment_network=atypical", or NULL outside a group. */
-static const char *value_of(const struct term *term)
+static const char *value_of(const struct lexicon_term *term)
 {
     size_t length = term->group ? strlen(term->group) : 0;
     return length && g_str_has_prefix(term->name, term->group) && term->name[length]
@@ -26,13 +26,13 @@ static const char *value_of(const struct term *term)
                : NULL;
 }
 
-static bool says_none(const struct term *term)
+static bool says_none(const struct lexicon_term *term)
 {
     return value_of(term) && words_find(none_words, value_of(term)) >= 0;
 }
 
 static void add_joined(struct phrasebook *book, const char *first, const char *joint,
-                       const char *second, struct mark mark)
+                       const char *second, struct text_mark mark)
 {
     g_autofree char *phrase = g_strconcat(first, joint, second, NULL);
     phrasebook_add(book, phrase, mark);
@@ -40,9 +40,9 @@ static void add_joined(struct phrasebook *book, const char *first, const char *j
 
 static void add_wordings(struct phrasebook *book, const struct lexicon *lexicon, int index)
 {
-    const struct term *term = &lexicon->terms[index];
+    const struct lexicon_term *term = &lexicon->terms[index];
     const char *value = value_of(term);
-    struct mark mark = {MARK_SUBJECT, .subject = index};
+    struct text_mark mark = {MARK_SUBJECT, .subject = index};
     if (says_none(term)) {
         mark.subject += lexicon->count;
         phrasebook_add(book, term->group, mark);
@@ -66,16 +66,16 @@ struct reply_reader *reply_reader_create(const struct lexicon *lexicon)
         add_wordings(reader->concepts, lexicon, i);
     for (int i = 0; i < lexicon->count; i++)
         phrasebook_add(reader->concepts, lexicon->terms[i].phrase,
-                       (struct mark){MARK_SUBJECT, i, .lack = says_none(&lexicon->terms[i])});
+                       (struct text_mark){MARK_SUBJECT, i, .lack = says_none(&lexicon->terms[i])});
     /* In "no streaks suggests a nevus", what is denied is not the class. */
-    struct mark bystander = {MARK_SUBJECT, .subject = -1};
+    struct text_mark bystander = {MARK_SUBJECT, .subject = -1};
     for (int i = 0; i < lexicon->count; i++) {
-        const struct term *term = &lexicon->terms[i];
+        const struct lexicon_term *term = &lexicon->terms[i];
         phrasebook_add(reader->classes, term->group ? term->group : term->phrase, bystander);
     }
     for (int i = 0; i < lexicon->class_count; i++)
         phrasebook_add(reader->classes, lexicon->classes[i],
-                       (struct mark){MARK_SUBJECT, .subject = i});
+                       (struct text_mark){MARK_SUBJECT, .subject = i});
     return reader;
 }
 

@@ -33,7 +33,7 @@ json_t *explaining_identity(const struct intake *intake, GError **error)
                      request->concepts, "settings", settings, "eyes", eyes);
 }
 
-static json_t *test_lines(const struct outcome *outcome)
+static json_t *test_lines(const struct explain_outcome *outcome)
 {
     json_t *lines = json_array(), *line;
     size_t index;

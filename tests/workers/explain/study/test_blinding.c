@@ -67,9 +67,9 @@ static void a_page_shows_neither_diagnosis_nor_order(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Casebook) casebook = make_record();
     const struct chain chains[] = {
-        {(struct statement[]){{0, true}, {3, true}, {5, false}}, 3, 0},
-        {(struct statement[]){{5, false}, {3, true}, {0, true}}, 3, 1},
-        {(struct statement[]){{5, true}, {3, true}, {0, true}}, 3, 1},
+        {(struct chain_statement[]){{0, true}, {3, true}, {5, false}}, 3, 0},
+        {(struct chain_statement[]){{5, false}, {3, true}, {0, true}}, 3, 1},
+        {(struct chain_statement[]){{5, true}, {3, true}, {0, true}}, 3, 1},
     };
     g_auto(GStrv) pages = g_new0(char *, 4);
     for (int i = 0; i < 3; i++)
