@@ -57,11 +57,15 @@ small=(--workers 1 --set width=32 --set height=32 --set 'encoder=1x1:16 2x2/2:16
     [[ $stderr == 'referred_yes: colour=red and pattern=striped  [ilp, F1 1.00 '* ]]
 }
 
-@test "the default model gives the right verdicts" {
+@test "the default model gives the right rule and verdicts" {
     groundwork fetch facebook/dinov2-small || skip "facebook/dinov2-small is not in the cache"
     groundwork init clinic --target referred
     groundwork run clinic.yaml --workers 1 --set folds=3 --set width=56 --set height=56
     [ "$(groundwork apply runs/clinic yes.png no.png | cut -f 3 | xargs)" = 'yes no' ]
+    for reasoner in ilp tree; do
+        grep -E ",$reasoner,predicted,[0-9]+,(colour=red and pattern=striped|pattern=striped and colour=red)," \
+            runs/clinic/rules.csv
+    done
 }
 
 @test "init announces the download and does not make it" {

@@ -27,6 +27,30 @@ double feature_amount(const struct rule *feature, int level)
     return (double)level / unit_of(feature);
 }
 
+int feature_plain_level(const struct rule *feature, int level)
+{
+    return feature_objects_for(feature, level) * unit_of(feature) - unit_of(feature) / 2;
+}
+
+double feature_cut(const struct rule *feature, int level)
+{
+    return (level - 0.5) / unit_of(feature);
+}
+
+uint8_t *features_round(const struct features *features)
+{
+    uint8_t *levels = g_new(uint8_t, features->count * features->scenes);
+    for (int feature = 0; feature < features->count; feature++) {
+        int unit = unit_of(features->rules->pdata[feature]);
+        uint8_t whole[LEVELS];
+        for (int level = 0; level < LEVELS; level++)
+            whole[level] = (uint8_t)(MIN(level + unit / 2, LEVELS - 1) / unit * unit);
+        for (size_t i = feature * features->scenes; i < (feature + 1) * features->scenes; i++)
+            levels[i] = whole[features->levels[i]];
+    }
+    return levels;
+}
+
 void features_tally(const struct features *features, const uint8_t *levels, struct tally *tallies)
 {
     for (size_t i = 0; i < features->scenes; i++)
@@ -129,10 +153,13 @@ struct features *features_create(struct examples examples, const struct reasoner
     g_autofree float *members = g_new(float, planes->plane_words *WORD);
     g_autoptr(GArray) singles = g_array_new(false, false, sizeof(struct pair));
     struct features *features = g_new(struct features, 1);
-    *features = (struct features){
-        planes->scenes, (int)catalogue->entries->len,
-        g_ptr_array_new_with_free_func((GDestroyNotify)rule_destroy),
-        g_new(uint8_t, (catalogue->entries->len + KEPT_PAIRS) * planes->scenes), examples.labels};
+    *features =
+        (struct features){planes->scenes,
+                          (int)catalogue->entries->len,
+                          g_ptr_array_new_with_free_func((GDestroyNotify)rule_destroy),
+                          g_new(uint8_t, (catalogue->entries->len + KEPT_PAIRS) * planes->scenes),
+                          examples.labels,
+                          planes->certain};
     for (int i = 0; i < features->count; i++) {
         struct literal exists = {catalogue_entry(catalogue, i)->description, 1, RULE_UNBOUNDED};
         struct rule *rule =

@@ -18,6 +18,7 @@ struct features {
     GPtrArray *rules;
     uint8_t *levels; /* [count][scenes] */
     const bool *labels;
+    bool certain; /* every probability is 0 or 1 */
 };
 
 /* Chooses the features from the examples, whose labels it borrows. */
@@ -45,6 +46,15 @@ static inline int feature_objects_for(const struct rule *feature, int level)
 {
     return (int)ceil(feature_amount(feature, level));
 }
+
+/* The level that asks for as many objects and reads truly: a whole number and a half. */
+int feature_plain_level(const struct rule *feature, int level);
+
+/* The amount above which a level is reached, since amounts are rounded to levels. */
+double feature_cut(const struct rule *feature, int level);
+
+/* Returns all the levels, each moved to the nearest whole number, for the caller to free. */
+uint8_t *features_round(const struct features *features);
 
 /* What is counted, such as "blue sphere", for the caller to free. */
 char *feature_name(const struct rule *feature);

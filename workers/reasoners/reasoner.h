@@ -17,7 +17,7 @@ struct examples {
 struct theory;
 
 /* Part of a task's id: raised whenever a change alters what any reasoner learns. */
-enum { REASONER_VERSION = 2 };
+enum { REASONER_VERSION = 3 };
 
 /* The names that theory_learn takes, NULL-terminated, and the settings of all reasoners. */
 extern const char *const reasoner_names[];

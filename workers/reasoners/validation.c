@@ -8,6 +8,9 @@
 /* The standard errors by which a less plain reasoner must win. */
 static const double CLEAR_WIN = 2;
 
+/* The F1 that judging by probability must add before the plain reading is given up. */
+static const double WORTHWHILE = 0.002;
+
 void confusion_add(struct confusion *tally, const bool *labels, const bool *verdicts, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -70,6 +73,22 @@ float validation_threshold(const float *scores, const bool *labels, size_t count
         }
     }
     return best;
+}
+
+double validation_rule_threshold(const struct rule *rule, struct examples examples)
+{
+    size_t count = examples.facts->scene_count;
+    g_autofree float *chances = g_new(float, count);
+    g_autofree bool *verdicts = g_new(bool, count);
+    for (size_t scene = 0; scene < count; scene++) {
+        chances[scene] = rule_probability(rule, examples.facts, scene);
+        verdicts[scene] = rule_holds(rule, examples.facts, scene);
+    }
+    struct confusion plain = {0};
+    confusion_add(&plain, examples.labels, verdicts, count);
+    double f1;
+    float threshold = validation_threshold(chances, examples.labels, count, &f1);
+    return f1 > confusion_f1(plain) + WORTHWHILE ? threshold : 0;
 }
 
 /* Learns from the other folds, and judges the scenes of this one. */

@@ -155,7 +155,7 @@ static void auto_prefers_a_rule_unless_it_is_worse(void **state)
 {
     g_autoptr(Theory) plain = learn_noisily(*state, "auto", "exists red cube", "folds=2", 2);
     g_autofree char *summary = theory_write(plain, THEORY_SUMMARY);
-    assert_string_equal(summary, "ilp: there is a red cube");
+    assert_string_equal(summary, "ilp: there is a red cube, with probability over 0.70");
 
     const char *rule = "exists large red cube or exists small blue sphere";
     g_autofree bool *labels = NULL;

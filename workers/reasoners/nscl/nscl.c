@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/rng.h"
+#include "logic/proviso.h"
 #include "workers/reasoners/nscl/executor.h"
 #include "workers/reasoners/search/search.h"
 #include "workers/reasoners/validation.h"
@@ -14,6 +15,7 @@ struct model {
     struct rule *program;
     GArray *parameters;
     double threshold;
+    double rule_threshold; /* the cut of the bare program's probability that acts most alike */
 };
 
 static void destroy(void *data)
@@ -27,7 +29,7 @@ static void destroy(void *data)
 /* Takes ownership of the program. */
 static struct model *model_create(struct rule *program)
 {
-    struct model model = {program, executor_initial_parameters(program), 0.5};
+    struct model model = {program, executor_initial_parameters(program), 0.5, 0};
     return g_memdup2(&model, sizeof model);
 }
 
@@ -81,6 +83,14 @@ static double calibrate(struct model *model, struct examples examples)
     return cost;
 }
 
+static double mimic_threshold(const struct model *model, const struct facts *facts)
+{
+    g_autofree bool *verdicts = g_new(bool, facts->scene_count);
+    for (size_t scene = 0; scene < facts->scene_count; scene++)
+        verdicts[scene] = probability(model, facts, scene) > model->threshold;
+    return validation_rule_threshold(model->program, (struct examples){facts, verdicts});
+}
+
 static void *learn(struct examples examples, const struct reasoner_options *options,
                    GError **error G_GNUC_UNUSED)
 {
@@ -105,6 +115,8 @@ static void *learn(struct examples examples, const struct reasoner_options *opti
         best = model;
         lowest = score;
     }
+    if (best)
+        best->rule_threshold = mimic_threshold(best, examples.facts);
     return best;
 }
 
@@ -113,9 +125,14 @@ static const struct rule *rule(const void *model)
     return ((const struct model *)model)->program;
 }
 
-static char *summary(const void *model)
+static char *summary(const void *data)
 {
-    return rule_to_english(rule(model));
+    const struct model *model = data;
+    g_autofree char *english = rule_to_english(model->program);
+    GString *out = g_string_new(english);
+    if (proviso_is_due(model->rule_threshold))
+        proviso_append(out, true, "probability roughly", model->rule_threshold);
+    return g_string_free(out, false);
 }
 
 static struct judgement judge(const void *data, const struct facts *facts, size_t scene)
@@ -130,24 +147,25 @@ static struct judgement judge(const void *data, const struct facts *facts, size_
 static json_t *save(const void *data)
 {
     const struct model *model = data;
-    return json_pack("{so sf so}", "rule", saved_rule(model->program), "threshold",
-                     model->threshold, "parameters",
+    return json_pack("{so sf sf so}", "rule", saved_rule(model->program), "threshold",
+                     model->threshold, "rule_threshold", model->rule_threshold, "parameters",
                      saved_list(parameters_of(model), model->parameters->len));
 }
 
 static void *load(const struct schema *schema, json_t *saved, GError **error)
 {
     const char *text;
-    double threshold;
+    double threshold, rule_threshold = 0;
     json_t *parameters;
-    if (!saved_unpack(saved, error, "{ss sF so}", "rule", &text, "threshold", &threshold,
-                      "parameters", &parameters))
+    if (!saved_unpack(saved, error, "{ss sF s?F so}", "rule", &text, "threshold", &threshold,
+                      "rule_threshold", &rule_threshold, "parameters", &parameters))
         return NULL;
     struct rule *program = rule_parse(schema, text, error);
     if (!program)
         return NULL;
     struct model *model = model_create(program);
     model->threshold = threshold;
+    model->rule_threshold = rule_threshold;
     if (saved_numbers(parameters, parameters_of(model), model->parameters->len, error))
         return model;
     destroy(model);

@@ -1,10 +1,8 @@
 /* The `ilp` reasoner for scenes: the best rule of the search, and how sure of it a verdict must be.
  */
+#include "logic/proviso.h"
 #include "workers/reasoners/search/search.h"
 #include "workers/reasoners/validation.h"
-
-/* The F1 that judging by probability must add before the plain reading is given up. */
-static const double WORTHWHILE = 0.002;
 
 struct model {
     struct rule *rule;
@@ -12,28 +10,13 @@ struct model {
     double error_rate;
 };
 
-static double fit_threshold(const struct rule *rule, struct examples examples)
-{
-    size_t count = examples.facts->scene_count;
-    g_autofree float *chances = g_new(float, count);
-    g_autofree bool *verdicts = g_new(bool, count);
-    for (size_t scene = 0; scene < count; scene++) {
-        chances[scene] = rule_probability(rule, examples.facts, scene);
-        verdicts[scene] = rule_holds(rule, examples.facts, scene);
-    }
-    struct confusion plain = {0};
-    confusion_add(&plain, examples.labels, verdicts, count);
-    double f1;
-    float threshold = validation_threshold(chances, examples.labels, count, &f1);
-    return f1 > confusion_f1(plain) + WORTHWHILE ? threshold : 0;
-}
-
 static void *learn(struct examples examples, const struct reasoner_options *options,
                    GError **error G_GNUC_UNUSED)
 {
     struct finding best;
     findings_search(examples, options, &best, 1);
-    struct model model = {best.rule, options->probable ? fit_threshold(best.rule, examples) : 0,
+    struct model model = {best.rule,
+                          options->probable ? validation_rule_threshold(best.rule, examples) : 0,
                           best.error_rate};
     return g_memdup2(&model, sizeof model);
 }
@@ -49,9 +32,14 @@ static const struct rule *rule(const void *model)
     return ((const struct model *)model)->rule;
 }
 
-static char *summary(const void *model)
+static char *summary(const void *data)
 {
-    return rule_to_english(rule(model));
+    const struct model *model = data;
+    g_autofree char *english = rule_to_english(model->rule);
+    GString *out = g_string_new(english);
+    if (proviso_is_due(model->threshold))
+        proviso_append(out, true, "probability", model->threshold);
+    return g_string_free(out, false);
 }
 
 static struct judgement judge(const void *data, const struct facts *facts, size_t scene)

@@ -132,18 +132,22 @@ static double rising_cost(struct tally *tallies, int count)
     return cost;
 }
 
-double likelihood_cost(struct likelihood *likelihood, const struct draft *draft,
-                       const uint64_t *covered)
+double likelihood_plain_cost(const struct likelihood *likelihood, const uint64_t *covered)
 {
     const struct planes *planes = likelihood->vocabulary->planes;
     struct tally in = tally_of(planes, covered, planes->all);
     struct tally out = tally_minus(tally_of(planes, planes->all, planes->all), in);
-    double likeliest = rising_cost((struct tally[]){out, in}, 2);
+    return rising_cost((struct tally[]){out, in}, 2);
+}
+
+double likelihood_cost(struct likelihood *likelihood, const struct draft *draft, double plain_cost)
+{
+    const struct planes *planes = likelihood->vocabulary->planes;
     if (planes->certain && likelihood->vocabulary->error_rate == 0)
-        return likeliest;
+        return plain_cost;
     struct tally tallies[BINS] = {0};
     draft_chances(likelihood, draft);
     tally_by_odds(likelihood, tallies);
     double share = planes->facts->object_count > 0 || planes->certain ? LIKELIEST_SHARE : 0;
-    return share * likeliest + (1 - share) * rising_cost(tallies, BINS);
+    return share * plain_cost + (1 - share) * rising_cost(tallies, BINS);
 }

@@ -19,8 +19,10 @@ void likelihood_destroy(struct likelihood *likelihood);
 /* Sets the share of facts that are wrong beyond what their probabilities admit. */
 void likelihood_set_error_rate(struct likelihood *likelihood, float rate);
 
-/* In nats. `covered` is the draft's coverage of the likeliest facts. */
-double likelihood_cost(struct likelihood *likelihood, const struct draft *draft,
-                       const uint64_t *covered);
+/* In nats, on the likeliest facts alone. `covered` is a draft's coverage of those. */
+double likelihood_plain_cost(const struct likelihood *likelihood, const uint64_t *covered);
+
+/* In nats, given the probabilities too. */
+double likelihood_cost(struct likelihood *likelihood, const struct draft *draft, double plain_cost);
 
 #endif

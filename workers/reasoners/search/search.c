@@ -5,19 +5,26 @@
 #include "workers/reasoners/search/catalogue.h"
 #include "workers/reasoners/search/edits.h"
 #include "workers/reasoners/search/likelihood.h"
+#include "workers/reasoners/search/reading.h"
 
 enum {
     SHORTLIST = 4,         /* offers for a gap that get scored by likelihood */
     GROWN_CLAUSES = 2,     /* new clauses that are grown to full length before they are judged */
     SMALL_VOCABULARY = 64, /* terms that are all tried by likelihood */
     RESCORED = 40,         /* drafts that survive a restart */
+    SHORT = 6,             /* the size of three plain statements */
 };
+
+/* The nats by which a short rule without a mistake may trail the best and still be chosen. */
+static const double EXACT_ALLOWANCE = 5;
 
 static const float error_rates[] = {0, 0.005f, 0.02f, 0.05f, 0.1f, 0.2f};
 
 struct candidate {
     struct draft draft;
-    double cost, length, score;
+    struct fit fit;
+    double score;
+    bool exact;    /* on the likeliest facts */
     bool expanded; /* or not worth expanding */
 };
 
@@ -34,6 +41,7 @@ struct search {
     int64_t nodes;
     const struct candidate *parent; /* being expanded */
     bool relational;                /* whether relations may be used yet */
+    bool plain;                     /* whether drafts are scored on the likeliest facts alone */
 };
 
 /* The best literals for a place in a draft. */
@@ -64,18 +72,28 @@ static int compare_candidates(const void *a, const void *b)
 /* search->covered must be the draft's. */
 static struct candidate assess(struct search *search, const struct draft *draft)
 {
-    double cost = likelihood_cost(search->likelihood, draft, search->covered);
+    const struct planes *planes = search->vocabulary->planes;
+    double plain_cost = likelihood_plain_cost(search->likelihood, search->covered);
+    double cost =
+        search->plain ? plain_cost : likelihood_cost(search->likelihood, draft, plain_cost);
     double length = draft_length(search->vocabulary, draft);
+    struct tally in = tally_of(planes, search->covered, planes->all);
+    bool exact = in.positive == in.total &&
+                 in.positive == tally_of(planes, planes->all, planes->all).positive;
     int size = draft_size(search->vocabulary, draft);
-    return (struct candidate){*draft, cost, length,
-                              finding_score(search->options, cost, length, size), false};
+    return (struct candidate){*draft,
+                              {cost, plain_cost, length},
+                              finding_score(search->options, cost, length, size),
+                              exact,
+                              false};
 }
 
 /* A good draft with an idle part added still scores well, but leads nowhere new. */
 static bool is_padding(const struct candidate *candidate, const struct candidate *parent)
 {
-    return parent && candidate->length > parent->length &&
-           parent->cost - candidate->cost < 0.25 * (candidate->length - parent->length);
+    return parent && candidate->fit.length > parent->fit.length &&
+           parent->fit.cost - candidate->fit.cost <
+               0.25 * (candidate->fit.length - parent->fit.length);
 }
 
 static bool is_admitted(const struct search *search, const struct draft *draft)
@@ -393,6 +411,66 @@ static void run(struct search *search)
     }
 }
 
+/* Puts a copy of the candidate first. */
+static void promote(struct search *search, const struct candidate *candidate)
+{
+    g_ptr_array_insert(search->candidates, 0, g_memdup2(candidate, sizeof *candidate));
+}
+
+/* The best draft of a search on the likeliest facts, assessed like any other. */
+static struct candidate search_plainly(struct search *search)
+{
+    GPtrArray *kept = search->candidates;
+    search->candidates = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < MIN(kept->len, RESCORED); i++)
+        g_ptr_array_add(search->candidates, g_memdup2(kept->pdata[i], sizeof(struct candidate)));
+    search->plain = true;
+    restart(search);
+    search->plain = false;
+    struct draft draft = candidate_at(search, 0)->draft;
+    g_ptr_array_unref(search->candidates);
+    search->candidates = kept;
+    draft_cover(search->vocabulary, &draft, -1, search->covered);
+    return assess(search, &draft);
+}
+
+static void prefer_what_reads_truly(struct search *search)
+{
+    struct fit best = candidate_at(search, 0)->fit;
+    if (!reading_falls_short(best) || !may_go_on(search))
+        return;
+    struct candidate plain = search_plainly(search);
+    if (reading_is_truer(plain.fit, best, search->vocabulary->planes->scenes))
+        promote(search, &plain);
+}
+
+/* A dozen labels cannot pay for the length of even a short rule, but one that gets them all right
+ * is the answer that is wanted. Doubtful facts make mistakes, so there it only replaces `false`. */
+static void prefer_what_is_exact(struct search *search)
+{
+    const struct candidate *best = candidate_at(search, 0);
+    if (best->exact || (best->draft.count > 0 && !search->vocabulary->planes->certain))
+        return;
+    for (unsigned i = 1; i < search->candidates->len; i++) {
+        const struct candidate *other = candidate_at(search, i);
+        if (other->score > best->score + EXACT_ALLOWANCE)
+            return;
+        if (other->exact && draft_size(search->vocabulary, &other->draft) <= SHORT) {
+            promote(search, other);
+            return;
+        }
+    }
+}
+
+/* Whether a runner-up is worth offering: it is no copy of the best, nor a worse reading. */
+static bool is_rival(const struct search *search, const struct candidate *other)
+{
+    const struct candidate *best = candidate_at(search, 0);
+    return other->score >= best->score &&
+           memcmp(&other->draft, &best->draft, sizeof best->draft) != 0 &&
+           !reading_is_truer(best->fit, other->fit, search->vocabulary->planes->scenes);
+}
+
 int findings_search(struct examples examples, const struct reasoner_options *options,
                     struct finding *findings, int room)
 {
@@ -412,10 +490,14 @@ int findings_search(struct examples examples, const struct reasoner_options *opt
                             .lengths = lengths,
                             .seen = seen};
     run(&search);
-    int count = MIN(room, (int)search.candidates->len);
-    for (int i = 0; i < count; i++) {
+    prefer_what_reads_truly(&search);
+    prefer_what_is_exact(&search);
+    int count = 0;
+    for (unsigned i = 0; i < MIN((unsigned)room, search.candidates->len); i++) {
         const struct draft *draft = &candidate_at(&search, i)->draft;
-        findings[i] =
+        if (i > 0 && !is_rival(&search, candidate_at(&search, i)))
+            continue;
+        findings[count++] =
             (struct finding){draft_to_rule(vocabulary, draft), draft_length(vocabulary, draft),
                              draft_size(vocabulary, draft), vocabulary->error_rate};
     }

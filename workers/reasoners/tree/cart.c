@@ -1,5 +1,6 @@
 #include "workers/reasoners/tree/cart.h"
 
+#include "logic/proviso.h"
 #include "workers/reasoners/validation.h"
 
 /* The prices of a leaf that are tried, in training errors: half of one, and rising by half. */
@@ -8,6 +9,9 @@ static const double LOWEST_PRICE = 0.5;
 
 /* The rise of the threshold that is not worth another round. */
 static const double SETTLED = 0.005;
+
+/* The F1 below which facts are so weak that cuts at one half are not tried. */
+static const double STRONG_FACTS = 0.8;
 
 struct pruning {
     double price;     /* of a leaf */
@@ -178,15 +182,16 @@ static struct confusion cross_validate(const struct trial *trial, struct pruning
 }
 
 /* Sets the highest price whose F1 is within a standard error of the best, and returns the best. */
-static double choose_price(const struct trial *trial, struct pruning *pruning)
+static struct confusion choose_price(const struct trial *trial, struct pruning *pruning)
 {
-    double best = 0, enough = 0;
+    struct confusion best = {0};
+    double enough = 0;
     struct pruning tried = {LOWEST_PRICE, pruning->threshold};
     for (int step = 0; step < PRICES; step++, tried.price *= 1.5) {
         struct confusion tally = cross_validate(trial, tried);
         double f1 = confusion_f1(tally);
-        if (f1 > best) {
-            best = f1;
+        if (f1 > confusion_f1(best)) {
+            best = tally;
             enough = f1 - (1 - f1) / sqrt((double)(tally.fn + tally.fp + 1));
         }
         if (f1 >= enough)
@@ -196,18 +201,22 @@ static double choose_price(const struct trial *trial, struct pruning *pruning)
 }
 
 /* Starts from the F1 of always answering yes, and raises the threshold with each F1 reached. */
-static struct pruning choose_pruning(const struct trial *trial, struct tally all)
+static struct pruning choose_pruning(const struct trial *trial, struct tally all,
+                                     struct confusion *reached)
 {
     struct pruning pruning = {0, (double)all.positive / (double)(all.total + all.positive)};
     for (;;) {
-        double threshold = choose_price(trial, &pruning) / 2;
+        *reached = choose_price(trial, &pruning);
+        double threshold = confusion_f1(*reached) / 2;
         if (threshold < pruning.threshold + SETTLED)
             return pruning;
         pruning.threshold = threshold;
     }
 }
 
-GArray *cart_fit(const struct features *features, const struct reasoner_options *options)
+/* Stores the cross-validated result in `reached`, unless it has to stop. */
+static GArray *fit(const struct features *features, const struct reasoner_options *options,
+                   struct confusion *reached)
 {
     g_autofree uint8_t *folds = validation_folds(features->labels, features->scenes, options);
     g_autofree GArray **trees = g_new(GArray *, options->folds + 1);
@@ -216,10 +225,64 @@ GArray *cart_fit(const struct features *features, const struct reasoner_options 
         trees[fold + 1] = grow_without(features, folds, fold, options);
     struct trial trial = {features, folds, options->folds, trees + 1};
     struct pruning untried = {log((double)features->scenes) / 2, 0.5};
-    GArray *pruned = prune(trees[0], reasoner_must_stop(options)
-                                         ? untried
-                                         : choose_pruning(&trial, node_at(trees[0], 0)->tally));
+    GArray *pruned =
+        prune(trees[0], reasoner_must_stop(options)
+                            ? untried
+                            : choose_pruning(&trial, node_at(trees[0], 0)->tally, reached));
     for (int fold = 0; fold <= options->folds; fold++)
         g_array_unref(trees[fold]);
     return pruned;
+}
+
+/* For features that are whole numbers, where every cut can lie at a half. */
+static GArray *fit_plainly(const struct features *features, const struct reasoner_options *options,
+                           struct confusion *reached)
+{
+    GArray *nodes = fit(features, options, reached);
+    for (int i = 0; i < (int)nodes->len; i++) {
+        struct cart_node *node = node_at(nodes, i);
+        if (node->feature >= 0)
+            node->level = feature_plain_level(features->rules->pdata[node->feature], node->level);
+    }
+    return nodes;
+}
+
+static bool reads_truly(const GArray *nodes, const struct features *features)
+{
+    for (int i = 0; i < (int)nodes->len; i++) {
+        const struct cart_node *node = node_at(nodes, i);
+        if (node->feature >= 0 &&
+            proviso_is_due(feature_cut(features->rules->pdata[node->feature], node->level)))
+            return false;
+    }
+    return true;
+}
+
+static double training_f1(const GArray *nodes, const struct features *features)
+{
+    struct confusion tally = {0};
+    for (size_t scene = 0; scene < features->scenes; scene++)
+        confusion_add(&tally, &features->labels[scene],
+                      &(bool){cart_predict(nodes, features, scene)}, 1);
+    return confusion_f1(tally);
+}
+
+GArray *cart_fit(const struct features *features, const struct reasoner_options *options)
+{
+    struct confusion freely = {0}, plainly = {0};
+    if (features->certain)
+        return fit_plainly(features, options, &plainly);
+    g_autoptr(GArray) tree = fit(features, options, &freely);
+    if (confusion_f1(freely) < STRONG_FACTS || reads_truly(tree, features))
+        return g_steal_pointer(&tree);
+    g_autofree uint8_t *levels = features_round(features);
+    struct features rounded = *features;
+    rounded.levels = levels;
+    g_autoptr(GArray) plain = fit_plainly(&rounded, options, &plainly);
+    if (training_f1(plain, &rounded) > training_f1(tree, &rounded)) {
+        freely.tp--; /* a truer reading is worth one missed positive */
+        freely.fn++;
+    }
+    bool as_good = !reasoner_must_stop(options) && confusion_f1(plainly) >= confusion_f1(freely);
+    return as_good ? g_steal_pointer(&plain) : g_steal_pointer(&tree);
 }

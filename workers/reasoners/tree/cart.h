@@ -18,7 +18,8 @@ struct cart_node {
     bool verdict; /* of a leaf */
 };
 
-/* Returns the nodes. The price of a leaf is chosen by cross-validation. */
+/* Returns the nodes. The price of a leaf is chosen by cross-validation, and so is whether
+ * cuts at one half, which read truly, do as well as free ones. */
 GArray *cart_fit(const struct features *features, const struct reasoner_options *options);
 
 bool cart_predict(const GArray *nodes, const struct features *features, size_t scene);

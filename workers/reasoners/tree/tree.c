@@ -1,4 +1,5 @@
 /* The `tree` reasoner: a fitted tree as a judge, a rule, a drawing and a saved model. */
+#include "logic/proviso.h"
 #include "logic/text.h"
 #include "workers/reasoners/tree/cart.h"
 
@@ -128,16 +129,42 @@ static struct rule *to_rule(const struct model *model)
     return rule_create(model->schema, rule_node_unwrap(paths));
 }
 
+/* Names each cut that the English would hide. The only question of a tree needs no name. */
+static void append_provisos(GString *out, const struct model *model)
+{
+    size_t start = out->len;
+    int nodes = (int)model->nodes->len;
+    for (int i = 0; i < nodes; i++) {
+        const struct cart_node *node = node_at(model, i);
+        const struct rule *feature = node->feature < 0 ? NULL : feature_of(model, node);
+        double cut = feature ? feature_cut(feature, node->level) : 0;
+        if (!proviso_is_due(cut))
+            continue;
+        bool counts = feature->root->kind == RULE_COUNT;
+        if (nodes == 3 && !counts) {
+            proviso_append(out, true, "probability", node[1].verdict ? 1 - cut : cut);
+            continue;
+        }
+        g_autofree char *name = feature_name(feature);
+        proviso_append(out, out->len == start, counts ? "an expected count" : "probability", cut);
+        g_string_append_printf(out, " as the test of (%s)", name);
+    }
+}
+
 static char *summary(const void *data)
 {
     const struct model *model = data;
     g_autoptr(Rule) rule = to_rule(model);
     g_autofree char *english = rule_to_english(rule);
-    if (g_utf8_strlen(english, -1) <= SHORT_ENOUGH_TO_SAY)
-        return g_steal_pointer(&english);
-    g_autofree char *first = feature_name(feature_of(model, node_at(model, 0)));
-    return g_strdup_printf("a tree of %u leaves that first counts: %s", model->nodes->len / 2 + 1,
-                           first);
+    GString *out = g_string_new(english);
+    if (g_utf8_strlen(english, -1) <= SHORT_ENOUGH_TO_SAY) {
+        append_provisos(out, model);
+    } else {
+        g_autofree char *first = feature_name(feature_of(model, node_at(model, 0)));
+        g_string_printf(out, "a tree of %u leaves that first counts: %s", model->nodes->len / 2 + 1,
+                        first);
+    }
+    return g_string_free(out, false);
 }
 
 static void mark_concepts(const void *data, bool *used)

@@ -44,7 +44,7 @@ static void write_theory(struct page *page, const GPtrArray *theory, guint attem
     const struct record *shown = records_first(levels->pdata[levels->len - 1]);
     g_autoptr(json_t) result = outcome_result(shown->outcome);
     const json_t *texts = json_object_get(result, "texts");
-    g_autofree char *english = theory_abridge(theory_text(theory), MOST_ENGLISH_CHARACTERS);
+    g_autofree char *english = theory_abridge(shown->outcome->summary, MOST_ENGLISH_CHARACTERS);
     g_autofree char *prolog = theory_abridge(tree_text(texts, "pl"), MOST_PROLOG_CHARACTERS);
     page_printf(page, "<details%s><summary>%s<small>%u of %u times (%s)</small></summary>",
                 open ? " open" : "", english, theory->len, attempts, where->str);

@@ -1,5 +1,7 @@
 #include "workers/report/sections/theories.h"
 
+#include "logic/proviso.h"
+
 static int by_size(const void *left, const void *right)
 {
     return (int)(*(GPtrArray *const *)right)->len - (int)(*(GPtrArray *const *)left)->len;
@@ -8,16 +10,18 @@ static int by_size(const void *left, const void *right)
 GPtrArray *theories_gather(const GPtrArray *records)
 {
     GPtrArray *theories = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < records->len; i++) {
         const char *text = ((const struct record *)records->pdata[i])->outcome->summary;
-        GPtrArray *theory = text ? g_hash_table_lookup(by_text, text) : NULL;
-        if (text && !theory) {
+        if (!text)
+            continue;
+        g_autofree char *gist = proviso_gist(text);
+        GPtrArray *theory = g_hash_table_lookup(by_text, gist);
+        if (!theory) {
             g_ptr_array_add(theories, theory = g_ptr_array_new());
-            g_hash_table_insert(by_text, (void *)text, theory);
+            g_hash_table_insert(by_text, g_steal_pointer(&gist), theory);
         }
-        if (theory)
-            g_ptr_array_add(theory, records->pdata[i]);
+        g_ptr_array_add(theory, records->pdata[i]);
     }
     g_ptr_array_sort(theories, by_size);
     return theories;

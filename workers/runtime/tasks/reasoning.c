@@ -2,6 +2,7 @@
 
 #include "base/tree.h"
 #include "logic/facts_text.h"
+#include "logic/proviso.h"
 #include "workers/perception/diagnostics/swap.h"
 #include "workers/reasoners/reasoner.h"
 #include "workers/runtime/tasks/inputs.h"
@@ -143,6 +144,13 @@ static bool run_fold(struct errand *errand, const struct study *study, const jso
     return true;
 }
 
+static bool say_the_same(const json_t *theory, const json_t *other)
+{
+    g_autofree char *first = proviso_gist(tree_text(theory, "summary"));
+    g_autofree char *second = proviso_gist(tree_text(other, "summary"));
+    return g_str_equal(first, second);
+}
+
 /* Of the folds' theories, the first that says what most of them say. */
 static json_t *commonest(const json_t *theories)
 {
@@ -151,8 +159,7 @@ static json_t *commonest(const json_t *theories)
     json_array_foreach (theories, i, theory) {
         size_t alike = 0;
         json_array_foreach (theories, j, other)
-            alike +=
-                json_equal(json_object_get(theory, "summary"), json_object_get(other, "summary"));
+            alike += say_the_same(theory, other);
         if (alike > most) {
             most = alike;
             best = theory;
