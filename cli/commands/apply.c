@@ -5,6 +5,7 @@
 
 #include "base/cores.h"
 #include "cli/command.h"
+#include "cli/runs/likeliest.h"
 #include "cli/runs/run_rules.h"
 #include "logic/facts_recast.h"
 #include "logic/facts_text.h"
@@ -30,6 +31,8 @@ struct judge {
     const struct theory *theory;
     const char *name; /* of a run's rule, or NULL */
     bool needed[SCHEMA_MAX_CONCEPTS];
+    struct likeliest *likeliest; /* if the rule is one of several classes */
+    size_t judged;
 };
 
 static bool has_suffix(const char *path, const char *suffix)
@@ -154,7 +157,7 @@ static void append_findings(GString *out, const GString *findings, bool after_ob
 static bool print_verdicts(void *context, char *const *paths, const struct image_size *sizes,
                            const struct facts *facts, GError **error)
 {
-    const struct judge *judge = context;
+    struct judge *judge = context;
     g_autoptr(Facts) recast =
         facts_recast(facts, theory_schema(judge->theory), judge->needed, error);
     if (!recast) {
@@ -165,6 +168,8 @@ static bool print_verdicts(void *context, char *const *paths, const struct image
     for (size_t scene = 0; scene < facts->scene_count; scene++) {
         struct image_size size = sizes ? sizes[scene] : (struct image_size){1, 1};
         struct judgement judgement = theory_judge(judge->theory, recast, scene);
+        if (judge->likeliest)
+            likeliest_offer(judge->likeliest, judge->judged++, judge->name, judgement);
         g_autoptr(GString) findings = list_findings(judge, recast, scene);
         append_verdict(g_string_truncate(line, 0), judgement, paths[scene], judge->name);
         append_objects(line, judgement, facts, scene,
@@ -239,7 +244,8 @@ static struct theory *load(const char *path, GError **error)
     return text ? theory_from_rule(theory_schema(theory), text, error) : NULL;
 }
 
-static bool apply_run_rule(const struct run_rule *rule, const GPtrArray *files, GError **error)
+static bool apply_run_rule(const struct run_rule *rule, const GPtrArray *files,
+                           struct likeliest *likeliest, GError **error)
 {
     g_autoptr(Theory) theory = load(rule->theory_path, error);
     g_autoptr(Perceiver) perceiver =
@@ -252,8 +258,35 @@ static bool apply_run_rule(const struct run_rule *rule, const GPtrArray *files, 
             rule->reasoner, rule->f1);
     struct judge judge = judge_for(theory);
     judge.name = rule->name;
+    judge.likeliest = likeliest;
     return perceiver_run_files(perceiver, (char **)files->pdata, files->len, print_verdicts, &judge,
                                error);
+}
+
+static void append_class(GString *out, const char *path, struct likeliest_class best, guint classes)
+{
+    if (as_json) {
+        text_append_json(g_string_append(out, "{\"image\":"), path);
+        text_append_json(g_string_append(out, ",\"concept\":"), best.concept);
+        text_append_json(g_string_append(out, ",\"likeliest\":"), best.value);
+        g_string_append_printf(out, ",\"probability\":%.4f}\n", best.judgement.probability);
+        return;
+    }
+    append_name(out, path);
+    append_name(g_string_append_c(out, '\t'), best.concept);
+    append_name(g_string_append_c(out, '\t'), best.value);
+    g_string_append_printf(out, "\t%.3f\tthe likeliest of %u classes, of which %d said yes\n",
+                           best.judgement.probability, classes, best.yeses);
+}
+
+static bool print_classes(const struct likeliest *likeliest, const GPtrArray *files, guint classes,
+                          GError **error)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < files->len; i++)
+        if (likeliest_of(likeliest, i).value)
+            append_class(lines, files->pdata[i], likeliest_of(likeliest, i), classes);
+    return fputs(lines->str, stdout) >= 0 || error_errno(error, ERROR_FAILED, "standard output");
 }
 
 static bool apply_run(const char *folder, char **paths, GError **error)
@@ -266,9 +299,10 @@ static bool apply_run(const char *folder, char **paths, GError **error)
     bool done = rules != NULL;
     for (; done && *paths; paths++)
         done = image_find(*paths, files, error);
+    g_autoptr(Likeliest) likeliest = likeliest_create(folder, files->len);
     for (guint i = 0; done && i < rules->len; i++)
-        done = apply_run_rule(rules->pdata[i], files, error);
-    return done;
+        done = apply_run_rule(rules->pdata[i], files, likeliest, error);
+    return done && (!likeliest || print_classes(likeliest, files, rules->len, error));
 }
 
 static bool apply_theory(char **operands, GError **error)

@@ -73,12 +73,16 @@ small=(--workers 1 --set width=32 --set height=32 --set 'encoder=1x1:16 2x2/2:16
     [[ $output == *'facebook/dinov2-small, which its first run downloads'* ]]
 }
 
-@test "a target of three classes gets a verdict for each, from the most labels" {
+@test "a target of three classes gets a verdict for each and the likeliest, from the most labels" {
     cut -d , -f 1-3,5 table >clinic/labels.csv
     groundwork init clinic --target grade --model slotvae
     groundwork run clinic.yaml "${small[@]}" --set folds=3 --set 'supervision=[2,100%,3]'
     groundwork apply runs/clinic yes.png --json --reasoner tree >verdicts
-    [ "$(wc -l <verdicts)" = 3 ]
+    [ "$(wc -l <verdicts)" = 4 ]
+    jq -se '.[3] | .concept == "grade" and .likeliest == "high"' verdicts
+    run -0 --separate-stderr groundwork apply runs/clinic yes.png no.png
+    [[ ${lines[6]} == $'yes.png\tgrade\thigh\t'[01].???$'\tthe likeliest of 3 classes, of which 1 said yes' ]]
+    [[ ${lines[7]} == $'no.png\tgrade\tmiddle\t'* ]]
     [ "$(jq -r 'select(.verdict) | .rule' verdicts)" = grade_high ]
     groundwork apply runs/clinic yes.png --json |
         jq -se '.[0].concepts | .colour.value == "red" and .pattern.value == "striped"'
