@@ -77,17 +77,17 @@ static void find_direction(struct lbfgs *search)
     size_t size = search->size;
     const struct memory *memories = search->memories;
     float *direction = memcpy(search->direction, search->here.gradient, size * sizeof(float));
-    double shares[MEMORY];
-    for (int i = 0; i < search->remembered; i++) {
+    double shares[MEMORY] = {0};
+    int remembered = search->remembered;
+    for (int i = 0; i < remembered; i++) {
         shares[i] = dot(memories[i].step, direction, size) / memories[i].curvature;
         combine(direction, direction, -shares[i], memories[i].change, size);
     }
-    double scale = search->remembered
-                       ? memories->curvature / dot(memories->change, memories->change, size)
-                       : 1 / sqrt(1 + dot(direction, direction, size));
+    double scale = remembered ? memories->curvature / dot(memories->change, memories->change, size)
+                              : 1 / sqrt(1 + dot(direction, direction, size));
     for (size_t i = 0; i < size; i++)
         direction[i] *= (float)scale;
-    for (int i = search->remembered - 1; i >= 0; i--) {
+    for (int i = remembered - 1; i >= 0; i--) {
         double back = dot(memories[i].change, direction, size) / memories[i].curvature;
         combine(direction, direction, shares[i] - back, memories[i].step, size);
     }
