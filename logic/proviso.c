@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char OPENING[] = ", with ";
-
 /* The distance from one half up to which a cut goes without saying. */
 static const double NEAR = 0.2;
 
@@ -17,8 +15,8 @@ void proviso_append(GString *english, bool first, const char *measure, double cu
 {
     double to_whole = fabs(cut - round(cut));
     int decimals = to_whole > 0 ? (int)CLAMP(ceil(-log10(to_whole)), 2, 8) : 0;
-    g_string_append_printf(english, "%s%s over %.*f", first ? OPENING : " and ", measure, decimals,
-                           cut);
+    g_string_append_printf(english, "%s%s over %.*f", first ? ", with " : " and ", measure,
+                           decimals, cut);
 }
 
 char *proviso_gist(const char *english)
@@ -26,5 +24,5 @@ char *proviso_gist(const char *english)
     const char *opening = strstr(english, ", with probability ");
     if (!opening)
         opening = strstr(english, ", with an expected count ");
-    return opening ? g_strndup(english, opening - english + strlen(OPENING)) : g_strdup(english);
+    return opening ? g_strndup(english, opening - english) : g_strdup(english);
 }

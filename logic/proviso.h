@@ -13,7 +13,7 @@ bool proviso_is_due(double cut);
 /* Appends ", with MEASURE over CUT"; or " and MEASURE over CUT" if it is not the first. */
 void proviso_append(GString *english, bool first, const char *measure, double cut);
 
-/* Returns the text without the figures of its proviso, for the caller to free. Theories that
+/* Returns the text without its proviso, for the caller to free. Theories that
  * differ only in their cuts have the same gist. */
 char *proviso_gist(const char *english);
 

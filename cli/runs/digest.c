@@ -5,12 +5,14 @@
 #include "base/tree.h"
 #include "coordinator/results.h"
 #include "coordinator/table.h"
+#include "logic/proviso.h"
 
 #define OVER_SEEDS " (mean ± std over seeds)"
 
 struct digest {
     struct table *perception, *transfer, *scores, *rules, *explanations;
     const char *first_reasoner; /* the one whose rules are shown */
+    json_t *wordings;           /* from a line and a gist to the first summary that had them */
 };
 
 static void add_perception(struct table *table, json_t *line, const json_t *result)
@@ -32,6 +34,19 @@ static void add_transfer(struct table *table, json_t *line, const json_t *result
     table_add(table, line, "H-mean", json_object_get(metrics, "h_mean"));
 }
 
+/* Seeds whose rules differ only in a proviso all get the first one's words. */
+static const json_t *shared_wording(json_t *wordings, const json_t *line, json_t *summary)
+{
+    if (!json_is_string(summary))
+        return summary;
+    g_autofree char *gist = proviso_gist(json_string_value(summary));
+    g_autoptr(GString) key = g_string_new(gist);
+    tree_append_line(key, line, JSON_SORT_KEYS);
+    if (!json_object_get(wordings, key->str))
+        json_object_set(wordings, key->str, summary);
+    return json_object_get(wordings, key->str);
+}
+
 static void add_reasoning(struct digest *digest, json_t *line, const char *reasoner,
                           const json_t *result)
 {
@@ -40,7 +55,8 @@ static void add_reasoning(struct digest *digest, json_t *line, const char *reaso
     if (!digest->first_reasoner)
         digest->first_reasoner = reasoner;
     if (strcmp(reasoner, digest->first_reasoner) == 0)
-        table_add(digest->rules, line, reasoner, json_object_get(result, "summary"));
+        table_add(digest->rules, line, reasoner,
+                  shared_wording(digest->wordings, line, json_object_get(result, "summary")));
 }
 
 static void add_explanations(struct table *table, json_t *cells, const json_t *result)
@@ -94,7 +110,8 @@ bool digest_results(const struct ledger *ledger, FILE *out, GError **error)
     g_autoptr(Table) explanations =
         table_create("Explanations of the test cases" OVER_SEEDS,
                      (const char *const[]){"dataset", "model", "facts", "reasoner", NULL});
-    struct digest digest = {perception, transfer, scores, rules, explanations, NULL};
+    g_autoptr(json_t) wordings = json_object();
+    struct digest digest = {perception, transfer, scores, rules, explanations, NULL, wordings};
     if (!results_write(ledger, columns, out ? add_row : NULL, &digest, error))
         return false;
     struct table *tables[] = {perception, transfer, scores, rules, explanations};

@@ -13,6 +13,9 @@ static const double SETTLED = 0.005;
 /* The F1 below which facts are so weak that cuts at one half are not tried. */
 static const double STRONG_FACTS = 0.8;
 
+/* Those that a path with cuts at one half may have beyond all the questions of the free tree. */
+enum { EXTRA_QUESTIONS = 3 };
+
 struct pruning {
     double price;     /* of a leaf */
     double threshold; /* the rate of positives above which a leaf says yes */
@@ -278,7 +281,9 @@ GArray *cart_fit(const struct features *features, const struct reasoner_options 
     g_autofree uint8_t *levels = features_round(features);
     struct features rounded = *features;
     rounded.levels = levels;
-    g_autoptr(GArray) plain = fit_plainly(&rounded, options, &plainly);
+    struct reasoner_options shallow = *options; /* a far deeper tree would be no easier to read */
+    shallow.max_depth = MIN(options->max_depth, (int)tree->len / 2 + EXTRA_QUESTIONS);
+    g_autoptr(GArray) plain = fit_plainly(&rounded, &shallow, &plainly);
     if (training_f1(plain, &rounded) > training_f1(tree, &rounded)) {
         freely.tp--; /* a truer reading is worth one missed positive */
         freely.fn++;

@@ -4,8 +4,8 @@
 
 #include "workers/report/results/records.h"
 
-/* A list that owns lists: the records that learned each rule, as it reads in English but for the
- * figures of a proviso. The commonest comes first. Records without a result are in none. */
+/* A list that owns lists: the records that learned each rule, as it reads in English but for a
+ * proviso. The commonest comes first. Records without a result are in none. */
 GPtrArray *theories_gather(const GPtrArray *records);
 
 /* A copy of a text, cut after `most` characters with a word on where the rest is. */
