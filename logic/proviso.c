@@ -19,6 +19,15 @@ void proviso_append(GString *english, bool first, const char *measure, double cu
                            decimals, cut);
 }
 
+char *proviso_english(const struct rule *rule, const char *measure, double cut)
+{
+    g_autofree char *english = rule_to_english(rule);
+    GString *out = g_string_new(english);
+    if (proviso_is_due(cut))
+        proviso_append(out, true, measure, cut);
+    return g_string_free(out, false);
+}
+
 char *proviso_gist(const char *english)
 {
     const char *opening = strstr(english, ", with probability ");

@@ -3,8 +3,7 @@
 #ifndef LOGIC_PROVISO_H
 #define LOGIC_PROVISO_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "logic/rule.h"
 
 /* Whether a cut of a probability, or of an expected count, is far from a whole number and a half.
  * A cut of 0 stands for none. */
@@ -12,6 +11,9 @@ bool proviso_is_due(double cut);
 
 /* Appends ", with MEASURE over CUT"; or " and MEASURE over CUT" if it is not the first. */
 void proviso_append(GString *english, bool first, const char *measure, double cut);
+
+/* Returns a rule in English with any proviso that is due, for the caller to free. */
+char *proviso_english(const struct rule *rule, const char *measure, double cut);
 
 /* Returns the text without its proviso, for the caller to free. Theories that
  * differ only in their cuts have the same gist. */

@@ -267,13 +267,13 @@ static void append_class(GString *out, const char *path, struct likeliest_class 
 {
     if (as_json) {
         text_append_json(g_string_append(out, "{\"image\":"), path);
-        text_append_json(g_string_append(out, ",\"concept\":"), best.concept);
+        text_append_json(g_string_append(out, ",\"concept\":"), best.subject);
         text_append_json(g_string_append(out, ",\"likeliest\":"), best.value);
         g_string_append_printf(out, ",\"probability\":%.4f}\n", best.judgement.probability);
         return;
     }
     append_name(out, path);
-    append_name(g_string_append_c(out, '\t'), best.concept);
+    append_name(g_string_append_c(out, '\t'), best.subject);
     append_name(g_string_append_c(out, '\t'), best.value);
     g_string_append_printf(out, "\t%.3f\tthe likeliest of %u classes, of which %d said yes\n",
                            best.judgement.probability, classes, best.yeses);

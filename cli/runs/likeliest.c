@@ -9,7 +9,7 @@ enum { FEWEST_CLASSES = 3 };
 static const char CLASS_RULE[] = "^\\s*" WORD "\\s*=\\s*" WORD "\\s*$";
 
 struct likeliest {
-    char *concept;
+    char *subject;
     GHashTable *values; /* by the rule's name */
     struct likeliest_class *classes;
 };
@@ -20,11 +20,11 @@ static bool add_class(struct likeliest *likeliest, const char *name, const char 
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, text, 0, &match))
         return false;
-    g_autofree char *concept = g_match_info_fetch(match, 1);
-    if (!likeliest->concept)
-    likeliest->concept = g_strdup(concept);
+    g_autofree char *subject = g_match_info_fetch(match, 1);
+    if (!likeliest->subject)
+        likeliest->subject = g_strdup(subject);
     g_hash_table_insert(likeliest->values, g_strdup(name), g_match_info_fetch(match, 2));
-    return g_str_equal(concept, likeliest->concept);
+    return g_str_equal(subject, likeliest->subject);
 }
 
 struct likeliest *likeliest_create(const char *folder, size_t images)
@@ -46,7 +46,7 @@ struct likeliest *likeliest_create(const char *folder, size_t images)
 
 void likeliest_destroy(struct likeliest *likeliest)
 {
-    g_free(likeliest->concept);
+    g_free(likeliest->subject);
     g_hash_table_unref(likeliest->values);
     g_free(likeliest->classes);
     g_free(likeliest);
@@ -62,7 +62,7 @@ void likeliest_offer(struct likeliest *likeliest, size_t image, const char *rule
                       ? judgement.probability > best->judgement.probability
                       : judgement.verdict;
     if (value && (!best->value || better))
-        *best = (struct likeliest_class){likeliest->concept, value, judgement, best->yeses};
+        *best = (struct likeliest_class){likeliest->subject, value, judgement, best->yeses};
 }
 
 struct likeliest_class likeliest_of(const struct likeliest *likeliest, size_t image)

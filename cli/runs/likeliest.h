@@ -20,7 +20,7 @@ void likeliest_offer(struct likeliest *likeliest, size_t image, const char *rule
 
 /* The strings are borrowed. */
 struct likeliest_class {
-    const char *concept, *value;
+    const char *subject, *value;
     struct judgement judgement;
     int yeses; /* among all the classes */
 };

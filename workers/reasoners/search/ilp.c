@@ -35,11 +35,7 @@ static const struct rule *rule(const void *model)
 static char *summary(const void *data)
 {
     const struct model *model = data;
-    g_autofree char *english = rule_to_english(model->rule);
-    GString *out = g_string_new(english);
-    if (proviso_is_due(model->threshold))
-        proviso_append(out, true, "probability", model->threshold);
-    return g_string_free(out, false);
+    return proviso_english(model->rule, "probability", model->threshold);
 }
 
 static struct judgement judge(const void *data, const struct facts *facts, size_t scene)

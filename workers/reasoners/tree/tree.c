@@ -136,8 +136,10 @@ static void append_provisos(GString *out, const struct model *model)
     int nodes = (int)model->nodes->len;
     for (int i = 0; i < nodes; i++) {
         const struct cart_node *node = node_at(model, i);
-        const struct rule *feature = node->feature < 0 ? NULL : feature_of(model, node);
-        double cut = feature ? feature_cut(feature, node->level) : 0;
+        if (node->feature < 0)
+            continue;
+        const struct rule *feature = feature_of(model, node);
+        double cut = feature_cut(feature, node->level);
         if (!proviso_is_due(cut))
             continue;
         bool counts = feature->root->kind == RULE_COUNT;
