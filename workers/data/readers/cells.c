@@ -79,7 +79,7 @@ bool cell_number(const char *text, char mark, double *number)
 
 int cell_truth(const char *text)
 {
-    int index =
-        words_find(WORDS("no", "yes", "n", "y", "false", "true", "0", "1", "0.0", "1.0", "0,0", "1,0"), text);
+    int index = words_find(
+        WORDS("no", "yes", "n", "y", "false", "true", "0", "1", "0.0", "1.0", "0,0", "1,0"), text);
     return index < 0 ? -1 : index % 2;
 }

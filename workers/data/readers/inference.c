@@ -100,7 +100,8 @@ static bool names_identifiers(const char *name)
 
 static bool names_remarks(const char *name)
 {
-    return words_find(WORDS("note", "notes", "comment", "comments", "remark", "remarks"), name) >= 0;
+    return words_find(WORDS("note", "notes", "comment", "comments", "remark", "remarks"), name) >=
+           0;
 }
 
 static bool is_numeric(const struct survey *survey)
