@@ -96,7 +96,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < train->count * TEST_SCENES; i++)
         levels[i] = (uint8_t)feature_level(train->rules->pdata[i / TEST_SCENES], test_seen,
                                            i % TEST_SCENES);
-    struct features test = {TEST_SCENES, train->count, train->rules, levels, test_labels};
+    struct features test = {TEST_SCENES, train->count, train->rules,
+                            levels,      test_labels,  train->certain};
     write_table(argv[3], "train.u8", train);
     write_table(argv[3], "test.u8", &test);
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import command_inputs as inputs
-from harness import PEERS, chat_server, output_of
+from harness import PEERS, chat_server
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Case:
 
 Cases = Iterator[Case]
 COMMANDS: dict[str, Callable[[], Cases]] = {}
+RESNET = "timm/resnet18.a1_in1k"
 PEER = [sys.executable, PEERS / "everyday.py"]
 
 
@@ -58,9 +59,9 @@ def cache() -> Cases:
 
 @timed
 def fetch() -> Cases:
-    small, large = ["timm/resnet18.a1_in1k"], ["facebook/dinov2-base", "microsoft/resnet-50"]
+    small, large = [RESNET], ["facebook/dinov2-base", "microsoft/resnet-50"]
     for names, size in ((small, "47 MB"), (small + large, "495 MB")):
-        output_of(["groundwork", "fetch", *names])
+        inputs.groundwork("fetch", *names)
         yield case("fetch", f"{size}, already downloaded", *names)
 
 
@@ -195,6 +196,7 @@ def explain() -> Cases:
         path = inputs.table(rows, columns) / "cases.csv"
         size = f"{rows:,} rows, {columns} findings"
         yield case("explain", size, path, "--out=why", peer=["logistic", path])
+    inputs.groundwork("fetch", RESNET)
     for rows in (100, 1000):
         yield case("explain --vision resnet", f"{rows:,} images", inputs.clinic(rows), "--out=why")
     for rows in (1000, 30_000):

@@ -57,6 +57,8 @@ def main() -> None:
         parser.error(f"command_cases.py has no case for {', '.join(sorted(missing))}")
 
     os.environ["PATH"] = f"{options.build.resolve()}:{os.environ['PATH']}"
+    # Backbones must stay where they are when a case gets an empty cache.
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
     with tempfile.TemporaryDirectory() as work:
         os.environ["BENCH_INPUTS"] = str(options.inputs.resolve() if options.inputs else work)
         cases = (case for name in options.commands or COMMANDS for case in COMMANDS[name]())
