@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "workers/data/cache_folder.h"
-#include "workers/data/records.h"
+#include "workers/data/cache/cache_folder.h"
+#include "workers/data/cache/records.h"
 
 enum { DAY_SECONDS = 24 * 60 * 60 };
 

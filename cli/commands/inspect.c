@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "base/cores.h"
+#include "base/parallel.h"
 #include "cli/command.h"
 #include "workers/data/dataset.h"
-#include "workers/data/order.h"
-#include "workers/data/parallel.h"
 #include "workers/data/sheet.h"
+#include "workers/data/splits/order.h"
 
 static gboolean decode;
 static char *sheet;

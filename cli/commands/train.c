@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "workers/data/split.h"
+#include "workers/data/splits/split.h"
 #include "workers/perception/model.h"
 #include "workers/perception/perceiver.h"
 #include "workers/perception/score.h"

@@ -8,7 +8,7 @@
 
 #include "base/cores.h"
 #include "base/file.h"
-#include "workers/data/records.h"
+#include "workers/data/cache/records.h"
 #include "workers/nn/cpu/isa.h"
 
 #define MODULE_PREFIX "libgroundwork-"

@@ -2,7 +2,7 @@
 #ifndef CLI_INIT_PROPOSAL_H
 #define CLI_INIT_PROPOSAL_H
 
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 
 /* Returns an object from names to rules, each with examples enough in every fold. They are about
  * the concepts that the study hides, and then having none is bad input; or if it hides none, a

@@ -2,7 +2,7 @@
 #ifndef CLI_INIT_STARTER_H
 #define CLI_INIT_STARTER_H
 
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 
 struct starter {
     const struct study *study;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "workers/data/parallel.h"
+#include "base/parallel.h"
 #include "workers/perception/diagnostics/names.h"
 #include "workers/perception/diagnostics/paint.h"
 #include "workers/report/draw/print.h"

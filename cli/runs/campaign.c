@@ -4,7 +4,7 @@
 
 #include "coordinator/grid.h"
 #include "coordinator/slurm.h"
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 #include "workers/explain/options.h"
 #include "workers/perception/recipe.h"
 #include "workers/reasoners/reasoner.h"

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "coordinator/folder.h"
-#include "workers/data/split.h"
+#include "workers/data/splits/split.h"
 #include "workers/data/tabular.h"
 
 #define RULES_FILE "rules.csv"

@@ -1,6 +1,6 @@
 #include "workers/backbones/backbone.h"
 
-#include "base/file.h"
+#include "base/tree.h"
 #include "workers/backbones/assembly.h"
 #include "workers/backbones/centre.h"
 #include "workers/backbones/hub.h"
@@ -55,15 +55,8 @@ static char *locate(const char *name, const char *file, GError **error)
 
 static bool read_config(struct backbone *backbone, GError **error)
 {
-    const char *path = backbone->config_path;
-    g_autofree char *text = file_read(path, MAX_CONFIG_BYTES, NULL, error);
-    if (!text)
-        return false;
-    json_error_t fault;
-    const char *mark = "\xef\xbb\xbf";
-    backbone->config =
-        json_loads(text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), 0, &fault);
-    return backbone->config || error_input(error, "%s:%d: %s", path, fault.line, fault.text);
+    backbone->config = tree_load(backbone->config_path, MAX_CONFIG_BYTES, 0, error);
+    return backbone->config != NULL;
 }
 
 static bool find_family(struct backbone *backbone, GError **error)

@@ -1,7 +1,7 @@
 #include "workers/backbones/features.h"
 
-#include "workers/data/parallel.h"
-#include "workers/data/records.h"
+#include "base/parallel.h"
+#include "workers/data/cache/records.h"
 
 enum { LEAST_BATCH = 64, MOST_BATCH = 256, IMAGES_A_THREAD = 8 };
 

@@ -1,5 +1,5 @@
 find_library(CSV_LIBRARY csv REQUIRED)
-groundwork_library(data FOLDERS codecs readers render USES gw_logic ${CSV_LIBRARY}
+groundwork_library(data FOLDERS cache codecs readers render splits USES gw_logic ${CSV_LIBRARY}
                    PACKAGES libpng libjpeg libdeflate libexif yajl)
 
 # Without fused multiply-adds, every processor draws the same scenes and pixels.

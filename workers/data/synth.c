@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "workers/data/parallel.h"
+#include "base/parallel.h"
 #include "workers/data/readers/rendered.h"
 #include "workers/data/render/render.h"
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/moments.h"
 #include "workers/nn/ops/concept_loss.h"
 
 void concepts_standardise(struct model *model, const struct facts *labels)
@@ -12,16 +13,12 @@ void concepts_standardise(struct model *model, const struct facts *labels)
         if (entry->kind != CONCEPT_NUMERIC)
             continue;
         struct facts_rows rows = facts_rows(labels, entry->scope);
-        double count = 0, mean = 0, squares = 0;
-        for (size_t i = 0; i < rows.count; i++) {
-            double value = rows.values[i * rows.width + entry->column], before = value - mean;
-            if (isnan(value))
-                continue;
-            mean += before / ++count;
-            squares += before * (value - mean);
-        }
-        model->scales[c] =
-            (struct model_scale){(float)mean, squares > 0 ? (float)sqrt(squares / count) : 1};
+        struct moments moments = {0};
+        for (size_t i = 0; i < rows.count; i++)
+            if (!isnan(rows.values[i * rows.width + entry->column]))
+                moments_add(&moments, rows.values[i * rows.width + entry->column]);
+        model->scales[c] = (struct model_scale){
+            (float)moments.mean, moments.squares > 0 ? (float)moments_deviation(moments) : 1};
     }
 }
 

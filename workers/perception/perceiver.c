@@ -1,7 +1,7 @@
 #include "workers/perception/perceiver.h"
 
+#include "base/parallel.h"
 #include "workers/backbones/features.h"
-#include "workers/data/parallel.h"
 #include "workers/perception/observe.h"
 
 enum {

@@ -3,7 +3,7 @@
 #define WORKERS_PERCEPTION_TRAINER_H
 
 #include "workers/backbones/features.h"
-#include "workers/data/pixels.h"
+#include "workers/data/cache/pixels.h"
 #include "workers/perception/feed.h"
 #include "workers/perception/train.h"
 

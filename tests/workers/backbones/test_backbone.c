@@ -118,7 +118,7 @@ static void files_that_do_not_fit_are_named(void **state)
     } faults[] = {
 #define DINOV2_CONFIG MINIATURE_DINOV2, "model/config.json"
         {DINOV2_CONFIG, "dinov2", "bert", "config.json: the model (bert) is none of"},
-        {DINOV2_CONFIG, "14,", "14", "config.json:2: "},
+        {DINOV2_CONFIG, "14,", "14", "config.json:2:"},
         {DINOV2_CONFIG, "gelu", "relu", "only 'hidden_act' gelu"},
         {DINOV2_CONFIG, "{", "{\"use_swiglu_ffn\": true, ", "SwiGLU"},
         {DINOV2_CONFIG, "1e-6", "0", "'layer_norm_eps' should be"},

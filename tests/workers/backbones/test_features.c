@@ -1,4 +1,4 @@
-/* The feature cache. Its locking and repair are those of workers/data/records.h. */
+/* The feature cache. Its locking and repair are those of workers/data/cache/records.h. */
 #include "tests/support/miniature.h"
 #include "tests/support/scratch_folder.h"
 #include "workers/backbones/features.h"

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "tests/support/scratch_folder.h"
-#include "workers/data/order.h"
-#include "workers/data/study.h"
+#include "workers/data/splits/order.h"
+#include "workers/data/splits/study.h"
 #include "workers/data/words.h"
 
 /* Single quotes stand for double ones. */

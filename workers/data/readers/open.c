@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/cores.h"
+#include "base/parallel.h"
 #include "workers/data/digest.h"
-#include "workers/data/parallel.h"
 #include "workers/data/readers/reader.h"
 #include "workers/data/recast.h"
 #include "workers/data/words.h"

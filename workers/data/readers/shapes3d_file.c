@@ -4,11 +4,11 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "workers/data/cache/records.h"
 #include "workers/data/codecs/raster.h"
 #include "workers/data/digest.h"
 #include "workers/data/readers/array_file.h"
 #include "workers/data/readers/reader.h"
-#include "workers/data/records.h"
 #include "workers/data/shapes3d.h"
 #include "workers/data/words.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "workers/data/order.h"
+#include "workers/data/splits/order.h"
 #include "workers/explain/cases/lexicon.h"
 
 /* Each class is dealt out in this order: 70% for training, 10% for validation, 20% for the test. */

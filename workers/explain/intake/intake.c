@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "workers/data/scarce.h"
+#include "workers/data/splits/scarce.h"
 #include "workers/data/words.h"
 #include "workers/explain/intake/division.h"
 #include "workers/explain/intake/meanings.h"

@@ -6,8 +6,8 @@
 #include "base/cores.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "base/tree.h"
-#include "workers/data/parallel.h"
 #include "workers/explain/vlm/prompt.h"
 
 #define PICTURE "images/%06zu.png"

@@ -6,7 +6,7 @@
 
 #include "base/cores.h"
 #include "base/hash.h"
-#include "workers/data/parallel.h"
+#include "base/parallel.h"
 #include "workers/explain/vlm/prompt.h"
 
 #define IMAGE_URL "data:image/png;base64,"

@@ -3,8 +3,8 @@
 #ifndef WORKERS_PERCEPTION_UMAP_STAGES_H
 #define WORKERS_PERCEPTION_UMAP_STAGES_H
 
+#include "base/parallel.h"
 #include "base/rng.h"
-#include "workers/data/parallel.h"
 
 enum {
     UMAP_LANES = 8,       /* rows are padded with zeros to a multiple of this */

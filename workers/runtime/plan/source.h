@@ -3,7 +3,7 @@
 #ifndef WORKERS_RUNTIME_PLAN_SOURCE_H
 #define WORKERS_RUNTIME_PLAN_SOURCE_H
 
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 
 struct sample {
     struct image_set *set;

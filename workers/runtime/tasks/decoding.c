@@ -3,7 +3,7 @@
 #include "base/compare.h"
 #include "base/tree.h"
 #include "workers/backbones/features.h"
-#include "workers/data/pixels.h"
+#include "workers/data/cache/pixels.h"
 #include "workers/runtime/tasks/inputs.h"
 
 uint32_t *decoding_order(const struct pool *pool, size_t count)

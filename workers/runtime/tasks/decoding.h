@@ -3,7 +3,7 @@
 #define WORKERS_RUNTIME_TASKS_DECODING_H
 
 #include "workers/backbones/backbone.h"
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 #include "workers/perception/recipe.h"
 #include "workers/runtime/errand.h"
 

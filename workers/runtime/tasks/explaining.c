@@ -1,7 +1,7 @@
 #include "workers/runtime/tasks/explaining.h"
 
 #include "base/tree.h"
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 #include "workers/explain/experiment.h"
 
 struct intake *explaining_open(const json_t *inputs, struct explain_request *request,

@@ -3,7 +3,7 @@
 #ifndef WORKERS_RUNTIME_TASKS_IMPORTING_H
 #define WORKERS_RUNTIME_TASKS_IMPORTING_H
 
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 #include "workers/runtime/errand.h"
 
 struct predictions {

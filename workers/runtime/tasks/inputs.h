@@ -2,7 +2,7 @@
 #ifndef WORKERS_RUNTIME_TASKS_INPUTS_H
 #define WORKERS_RUNTIME_TASKS_INPUTS_H
 
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 #include "workers/runtime/errand.h"
 
 /* Returns the study of inputs["study"], which stays open until two others have been named. */

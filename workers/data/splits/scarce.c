@@ -1,4 +1,4 @@
-#include "workers/data/scarce.h"
+#include "workers/data/splits/scarce.h"
 
 #include <string.h>
 

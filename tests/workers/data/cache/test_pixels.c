@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "tests/support/scratch_folder.h"
-#include "workers/data/pixels.h"
+#include "workers/data/cache/pixels.h"
 #include "workers/data/readers/rendered.h"
 #include "workers/data/synth.h"
 

@@ -1,7 +1,7 @@
 /* The annotations at the start of a stream of rendered scenes, kept because a grid asks for the
  * same ones again for every rule, size and level. Not thread-safe. */
-#ifndef WORKERS_DATA_STREAM_H
-#define WORKERS_DATA_STREAM_H
+#ifndef WORKERS_DATA_SPLITS_STREAM_H
+#define WORKERS_DATA_SPLITS_STREAM_H
 
 #include "workers/data/readers/rendered.h"
 

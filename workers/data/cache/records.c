@@ -3,7 +3,7 @@
  * by the next user. Locks merely divide the work, as processes that race write the same bytes.
  * Records are written with pwrite and mapped read-only, which makes a full disk an ordinary error.
  */
-#include "workers/data/records.h"
+#include "workers/data/cache/records.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "workers/data/parallel.h"
+#include "base/parallel.h"
 #include "workers/data/readers/reader.h"
 
 struct cache_file {

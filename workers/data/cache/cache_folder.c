@@ -1,4 +1,4 @@
-#include "workers/data/cache_folder.h"
+#include "workers/data/cache/cache_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Studies and splits: roles never overlap, sets nest, and shortages are explained. */
 #include "tests/support/scratch_folder.h"
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 
 static struct study *open_study(const char *pairs)
 {

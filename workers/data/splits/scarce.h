@@ -3,8 +3,8 @@
  * A row that leaves the concepts empty says nothing about them, so it must not count as a scene in
  * which every one of them is false.
  */
-#ifndef WORKERS_DATA_SCARCE_H
-#define WORKERS_DATA_SCARCE_H
+#ifndef WORKERS_DATA_SPLITS_SCARCE_H
+#define WORKERS_DATA_SPLITS_SCARCE_H
 
 #include "logic/facts.h"
 

@@ -1,4 +1,4 @@
-#include "workers/data/stream.h"
+#include "workers/data/splits/stream.h"
 
 #include "base/cores.h"
 

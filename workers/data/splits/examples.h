@@ -1,10 +1,10 @@
 /* Choosing a rule's examples: the first positives and the first negatives of a list of candidates.
  * Rules and sizes that read the same list therefore share most of their images. */
-#ifndef WORKERS_DATA_EXAMPLES_H
-#define WORKERS_DATA_EXAMPLES_H
+#ifndef WORKERS_DATA_SPLITS_EXAMPLES_H
+#define WORKERS_DATA_SPLITS_EXAMPLES_H
 
 #include "logic/rule.h"
-#include "workers/data/stream.h"
+#include "workers/data/splits/stream.h"
 
 /* Keys as uint64_t: the negatives at [false] and the positives at [true]. */
 struct examples {

@@ -1,6 +1,6 @@
 /* A loop over many images on several threads, which stops at an error. */
-#ifndef WORKERS_DATA_PARALLEL_H
-#define WORKERS_DATA_PARALLEL_H
+#ifndef BASE_PARALLEL_H
+#define BASE_PARALLEL_H
 
 #include "base/error.h"
 

@@ -6,13 +6,13 @@
  * nothing changes when a grid gains a rule, seed, level or size. Nothing here draws or decodes a
  * pixel. A study is for one thread at a time.
  */
-#ifndef WORKERS_DATA_STUDY_H
-#define WORKERS_DATA_STUDY_H
+#ifndef WORKERS_DATA_SPLITS_STUDY_H
+#define WORKERS_DATA_SPLITS_STUDY_H
 
 #include "base/settings.h"
 #include "logic/rule.h"
 #include "workers/data/dataset.h"
-#include "workers/data/split.h"
+#include "workers/data/splits/split.h"
 
 /* A count of 0 leaves the choice to the study; the table's help says what it chooses. */
 struct study_options {

@@ -1,4 +1,4 @@
-#include "workers/data/roles.h"
+#include "workers/data/splits/roles.h"
 
 /* With fewer annotated images than LARGE, a single test set is too small to measure on. */
 enum { LARGE = 2000, USUAL_FOLDS = 5, MIN_IMAGES_PER_FOLD = 5 };

@@ -1,8 +1,8 @@
-#include "workers/data/split.h"
+#include "workers/data/splits/split.h"
 
 #include <string.h>
 
-#include "workers/data/order.h"
+#include "workers/data/splits/order.h"
 
 /* Automatic hold-outs: the validation images must number at least the first to be used alone. */
 enum { ENOUGH_TO_MEASURE = 200, MAX_FROM_VAL = 2000, MAX_FROM_TRAIN = 500 };

@@ -1,7 +1,7 @@
 /* A cache of one fixed-size record for each image of a data set, such as its pixels or features,
  * in a memory-mapped file that ranks and jobs share. */
-#ifndef WORKERS_DATA_RECORDS_H
-#define WORKERS_DATA_RECORDS_H
+#ifndef WORKERS_DATA_CACHE_RECORDS_H
+#define WORKERS_DATA_CACHE_RECORDS_H
 
 #include "workers/data/dataset.h"
 

@@ -3,8 +3,8 @@
  * Images of one group, and identical images, form a unit, which no split separates. Where the
  * publisher did separate one, its images in the earlier parts are left out.
  */
-#ifndef WORKERS_DATA_ORDER_H
-#define WORKERS_DATA_ORDER_H
+#ifndef WORKERS_DATA_SPLITS_ORDER_H
+#define WORKERS_DATA_SPLITS_ORDER_H
 
 #include "base/rng.h"
 #include "workers/data/dataset.h"

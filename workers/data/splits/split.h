@@ -1,6 +1,6 @@
 /* Supervision levels, and the plain split of a data set for training one model. */
-#ifndef WORKERS_DATA_SPLIT_H
-#define WORKERS_DATA_SPLIT_H
+#ifndef WORKERS_DATA_SPLITS_SPLIT_H
+#define WORKERS_DATA_SPLITS_SPLIT_H
 
 #include "workers/data/dataset.h"
 

@@ -1,4 +1,4 @@
-#include "workers/data/order.h"
+#include "workers/data/splits/order.h"
 
 #include "workers/data/readers/reader.h"
 

@@ -1,16 +1,16 @@
-#include "workers/data/study.h"
+#include "workers/data/splits/study.h"
 
 #include <string.h>
 
 #include "base/compare.h"
 #include "logic/rule_tree.h"
 #include "workers/data/digest.h"
-#include "workers/data/examples.h"
-#include "workers/data/order.h"
 #include "workers/data/readers/rendered.h"
 #include "workers/data/recast.h"
-#include "workers/data/roles.h"
-#include "workers/data/scarce.h"
+#include "workers/data/splits/examples.h"
+#include "workers/data/splits/order.h"
+#include "workers/data/splits/roles.h"
+#include "workers/data/splits/scarce.h"
 #include "workers/data/words.h"
 
 /* What a share of rendered images is a share of: the size of CLEVR's training split. */

@@ -2,8 +2,8 @@
  *
  * Only plain files with the names that we give count, so nothing else in the folder is at risk.
  */
-#ifndef WORKERS_DATA_CACHE_FOLDER_H
-#define WORKERS_DATA_CACHE_FOLDER_H
+#ifndef WORKERS_DATA_CACHE_CACHE_FOLDER_H
+#define WORKERS_DATA_CACHE_CACHE_FOLDER_H
 
 #include "base/error.h"
 

@@ -1,9 +1,9 @@
 /* How a study divides data on disk, whose images are all there will be, among its three roles. */
-#ifndef WORKERS_DATA_ROLES_H
-#define WORKERS_DATA_ROLES_H
+#ifndef WORKERS_DATA_SPLITS_ROLES_H
+#define WORKERS_DATA_SPLITS_ROLES_H
 
-#include "workers/data/order.h"
-#include "workers/data/study.h"
+#include "workers/data/splits/order.h"
+#include "workers/data/splits/study.h"
 
 /* Annotated images as uint32_t, in an order fixed by the setting data_seed. */
 struct roles {

@@ -1,4 +1,4 @@
-#include "workers/data/examples.h"
+#include "workers/data/splits/examples.h"
 
 #include "workers/data/recast.h"
 

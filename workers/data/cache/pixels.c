@@ -1,6 +1,6 @@
-#include "workers/data/pixels.h"
+#include "workers/data/cache/pixels.h"
 
-#include "workers/data/records.h"
+#include "workers/data/cache/records.h"
 
 enum { BATCH = 32 };
 

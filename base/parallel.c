@@ -1,4 +1,4 @@
-#include "workers/data/parallel.h"
+#include "base/parallel.h"
 
 #include <omp.h>
 #include <stdatomic.h>

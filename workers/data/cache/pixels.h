@@ -1,6 +1,6 @@
 /* Decoded images in one memory-mapped cache file, which ranks and jobs share. */
-#ifndef WORKERS_DATA_PIXELS_H
-#define WORKERS_DATA_PIXELS_H
+#ifndef WORKERS_DATA_CACHE_PIXELS_H
+#define WORKERS_DATA_CACHE_PIXELS_H
 
 #include "workers/data/dataset.h"
 #include "workers/data/image.h"
