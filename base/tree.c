@@ -29,10 +29,10 @@ void tree_append_line(GString *out, const json_t *tree, size_t flags)
     g_string_append_c(out, '\n');
 }
 
-void tree_print_line(const json_t *tree, size_t flags)
+void tree_print_line(FILE *out, const json_t *tree, size_t flags)
 {
-    json_dumpf(tree, stdout, flags);
-    putchar('\n');
+    json_dumpf(tree, out, flags);
+    fputc('\n', out);
 }
 
 json_t *tree_load(const char *path, size_t limit, size_t flags, GError **error)

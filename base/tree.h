@@ -3,6 +3,8 @@
 #ifndef BASE_TREE_H
 #define BASE_TREE_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/json.h"
 
@@ -36,8 +38,8 @@ void tree_release(void *tree);
 /* Appends the tree and a line break. `flags` are Jansson's. */
 void tree_append_line(GString *out, const json_t *tree, size_t flags);
 
-/* The same on standard output. */
-void tree_print_line(const json_t *tree, size_t flags);
+/* The same, to a file. */
+void tree_print_line(FILE *out, const json_t *tree, size_t flags);
 
 /* Reads a JSON file of at most `limit` bytes, which may start with a byte order mark. The caller
  * owns the tree. */

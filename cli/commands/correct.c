@@ -47,7 +47,7 @@ static bool run(char **operands, GError **error)
             printf("%-7s %s\n", stage, text);
     }
     if (as_json)
-        tree_print_line(both, JSON_COMPACT);
+        tree_print_line(stdout, both, JSON_COMPACT);
     return true;
 }
 

@@ -163,7 +163,7 @@ static bool consult(char **paths, int threads, GError **error)
         g_auto(Chain) chain = chains[i];
         g_autoptr(json_t) line = json_pack("{ss}", "id", asked[i].id);
         chain_to_json(&chain, consultant_lexicon(consultant), line);
-        tree_print_line(line, JSON_COMPACT);
+        tree_print_line(stdout, line, JSON_COMPACT);
     }
     return consultant;
 }

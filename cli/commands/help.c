@@ -20,7 +20,7 @@ static const GOptionEntry options[] = {
 static void print_schema(void)
 {
     g_autoptr(json_t) tree = job_schema_create();
-    tree_print_line(tree, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    tree_print_line(stdout, tree, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
 }
 
 static bool explain(const char *name, GError **error)

@@ -90,7 +90,7 @@ static bool run(char **operands, GError **error)
         return false;
     g_autoptr(json_t) plan = survey(ledger);
     if (as_json)
-        tree_print_line(plan, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+        tree_print_line(stdout, plan, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     else
         print_plan(plan);
     return true;

@@ -23,7 +23,7 @@ static const GOptionEntry options[] = {
 
 static void print_json(const json_t *tree)
 {
-    tree_print_line(tree, JSON_COMPACT | JSON_REAL_PRECISION(13));
+    tree_print_line(stdout, tree, JSON_COMPACT | JSON_REAL_PRECISION(13));
 }
 
 static bool show_log(const char *folder, const json_t *tasks, GError **error)
