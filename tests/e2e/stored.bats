@@ -38,6 +38,15 @@ same_numbers() {
     done
 }
 
+@test "a stored explainer explains new cases and takes corrections" {
+    cp -a "$stored/why" .
+    printf '%s\n' id,size,colour a,large,red b,large,blue >new.csv
+    [ "$(groundwork explain --using why new.csv | jq -r .prediction | xargs)" = "yes no" ]
+    [ "$(groundwork correct why 3 colour=blue --json | jq -r '.before.prediction, .after.prediction' | xargs)" = "yes no" ]
+    groundwork report why --out page.html
+    grep -q 'Diagnosis' page.html
+}
+
 @test "a stored run is reported with its scores, rules and pictures" {
     groundwork report run --out page.html
     for text in 'there is a red object' 'data:image' '<svg' \
