@@ -1,7 +1,5 @@
 #include "base/tree.h"
 
-#include <stdio.h>
-
 #include "base/file.h"
 
 enum { MAX_FILE_BYTES = 256 << 20 };

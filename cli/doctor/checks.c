@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "workers/data/cache/records.h"
 #include "workers/nn/cpu/isa.h"
+#include "workers/nn/device.h"
 
 #define MODULE_PREFIX "libgroundwork-"
 #define SMALL_NETWORK "--set width=48 --set height=32 --set steps=16 --set batch=8"
@@ -195,7 +196,7 @@ static char *examine_slurm(const struct trial *trial, GError **error)
 
 static const char *absent_gpu(void)
 {
-    if (!dlopen("libcuda.so.1", RTLD_LAZY))
+    if (!nn_device_has_driver())
         return "no NVIDIA driver here, so networks run on the CPU.";
     return has_module("cuda") ? NULL
                               : "there is an NVIDIA driver, but this build has no CUDA back end.\n"

@@ -1,5 +1,7 @@
 #include "tests/support/describe.h"
 
+#include "workers/perception/loss_curve.h"
+
 static const char *const kind_names[] = {[NN_CONV] = "conv",
                                          [NN_VIEW] = "view",
                                          [NN_GRID] = "grid",
@@ -13,15 +15,6 @@ static const char *const kind_names[] = {[NN_CONV] = "conv",
                                          [NN_HEAT_LOSS] = "heat_loss",
                                          [NN_SET_LOSS] = "set_loss",
                                          [NN_IMAGE_LOSS] = "image_loss"};
-
-static const char *const loss_names[] = {[NN_LOSS_TOTAL] = "total",
-                                         [NN_LOSS_IMAGE] = "image",
-                                         [NN_LOSS_KL] = "kl",
-                                         [NN_LOSS_CONCEPTS] = "concepts",
-                                         [NN_LOSS_POSITION] = "position",
-                                         [NN_LOSS_PRESENCE] = "presence",
-                                         [NN_LOSS_HEAT] = "heat"};
-G_STATIC_ASSERT(G_N_ELEMENTS(loss_names) == NN_LOSS_COUNT);
 
 static json_t *integers(const int *values, int count)
 {
@@ -147,7 +140,7 @@ json_t *describe_losses(const double losses[NN_LOSS_COUNT])
 {
     json_t *described = json_object();
     for (int i = 0; i < NN_LOSS_COUNT; i++)
-        json_object_set_new(described, loss_names[i],
+        json_object_set_new(described, loss_curve_terms[i],
                             isfinite(losses[i]) ? json_real(losses[i]) : json_null());
     return described;
 }

@@ -8,12 +8,17 @@
 
 const char *const nn_device_names[] = {"auto", "cpu", "cuda", NULL};
 
+bool nn_device_has_driver(void)
+{
+    return dlopen("libcuda.so.1", RTLD_LAZY) != NULL;
+}
+
 const struct nn_backend *nn_backend_of(enum nn_device device, GError **error)
 {
     if (device != NN_DEVICE_CUDA)
         return &nn_cpu_backend;
     /* Looking for the driver first spares machines without one the loading of large libraries. */
-    if (!dlopen("libcuda.so.1", RTLD_LAZY)) {
+    if (!nn_device_has_driver()) {
         error_input(error, "device cuda: this machine has no NVIDIA driver; use device cpu");
         return NULL;
     }

@@ -3,12 +3,7 @@
 #include "workers/nn/ops/concept_loss.h"
 #include "workers/perception/concepts.h"
 #include "workers/perception/lbfgs.h"
-
-#ifdef __x86_64__
-#define WIDE __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDE
-#endif
+#include "workers/perception/wide.h"
 
 enum { RUN = 4 }; /* images that share one reading of the weights */
 

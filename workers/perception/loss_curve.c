@@ -4,13 +4,13 @@
 
 enum { POINT_STEP, POINT_STEPS, POINT_SUMS, POINT_SIZE = POINT_SUMS + NN_LOSS_COUNT };
 
-static const char *const term_names[NN_LOSS_COUNT] = {[NN_LOSS_TOTAL] = "loss",
-                                                      [NN_LOSS_IMAGE] = "image",
-                                                      [NN_LOSS_KL] = "kl",
-                                                      [NN_LOSS_CONCEPTS] = "concepts",
-                                                      [NN_LOSS_POSITION] = "position",
-                                                      [NN_LOSS_PRESENCE] = "presence",
-                                                      [NN_LOSS_HEAT] = "heat"};
+const char *const loss_curve_terms[NN_LOSS_COUNT] = {[NN_LOSS_TOTAL] = "loss",
+                                                     [NN_LOSS_IMAGE] = "image",
+                                                     [NN_LOSS_KL] = "kl",
+                                                     [NN_LOSS_CONCEPTS] = "concepts",
+                                                     [NN_LOSS_POSITION] = "position",
+                                                     [NN_LOSS_PRESENCE] = "presence",
+                                                     [NN_LOSS_HEAT] = "heat"};
 
 static double number(const json_t *curve, size_t point, int field)
 {
@@ -50,7 +50,7 @@ bool loss_curve_save(const json_t *curve, const char *path, GError **error)
         for (size_t point = 0; point < json_array_size(curve); point++)
             used[term] |= number(curve, point, POINT_SUMS + term) != 0;
         if (used[term])
-            g_string_append_printf(text, ",%s", term_names[term]);
+            g_string_append_printf(text, ",%s", loss_curve_terms[term]);
     }
     for (size_t point = 0; point < json_array_size(curve); point++) {
         char digits[G_ASCII_DTOSTR_BUF_SIZE];

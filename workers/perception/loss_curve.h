@@ -12,6 +12,9 @@
 
 enum { LOSS_CURVE_POINTS = 256 }; /* at most */
 
+/* The name of each term of enum nn_loss. */
+extern const char *const loss_curve_terms[NN_LOSS_COUNT];
+
 /* Adds the `steps` steps that end with `step`. */
 void loss_curve_add(json_t *curve, int64_t step, int steps, const double sums[NN_LOSS_COUNT]);
 

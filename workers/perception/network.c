@@ -106,13 +106,19 @@ static int stored_global(const struct builder *b)
     return nn_stored(b->graph, shape, 0, (float)b->recipe->dropout);
 }
 
+/* Whether the heads read a backbone's global vector, with no encoder, slots or decoder. */
+static bool is_heads_alone(const struct recipe *recipe)
+{
+    return recipe->architecture == ARCHITECTURE_DINOV2 ||
+           recipe->architecture == ARCHITECTURE_DINOV2_CENTRE;
+}
+
 /* Everything below the heads. An architecture without slots has one: the whole image. */
 static void build_trunk(struct builder *b)
 {
     const struct recipe *recipe = b->recipe;
     b->network->slots = 1;
-    if (recipe->architecture == ARCHITECTURE_DINOV2 ||
-        recipe->architecture == ARCHITECTURE_DINOV2_CENTRE) {
+    if (is_heads_alone(recipe)) {
         b->slots = stored_global(b);
     } else if (recipe->architecture == ARCHITECTURE_GLOBAL_VAE) {
         encode(b, false);
@@ -231,9 +237,7 @@ static void add_losses(struct builder *b)
         nn_loss(b->graph, heat, b->heat, NN_NONE);
     if (network->whole != NN_NONE)
         nn_loss(b->graph, whole, network->whole, NN_NONE);
-    if (recipe->image_weight > 0 && recipe->train_layers == TRAIN_ALL &&
-        recipe->architecture != ARCHITECTURE_DINOV2 &&
-        recipe->architecture != ARCHITECTURE_DINOV2_CENTRE)
+    if (recipe->image_weight > 0 && recipe->train_layers == TRAIN_ALL && !is_heads_alone(recipe))
         add_reconstruction(b);
 }
 

@@ -70,7 +70,7 @@ class Network(nn.Module):
         run = ops.Pass(batch)
         self.evaluate(run, len(self.ops))
         terms = {name: term.detach() for name, term in run.terms.items()}
-        return (run.terms["total"] * batch.weight).sum(), terms
+        return (run.terms["loss"] * batch.weight).sum(), terms
 
     def parts_of(self, block: Tensor) -> list[Tensor]:
         """A flat block in the order and layout of `parameters()`."""

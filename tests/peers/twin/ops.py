@@ -23,7 +23,7 @@ class Pass:
     surveys: dict[tuple, list[Tensor]] = field(default_factory=dict)  # see Attend.survey
 
     def charge(self, name: str, term: Tensor, weight: Tensor | float) -> None:
-        for key, value in ((name, term), ("total", term * weight)):
+        for key, value in ((name, term), ("loss", term * weight)):
             self.terms[key] = self.terms[key] + value if key in self.terms else value
 
     def noise(self, tensor: int, shape: list[int]) -> Tensor:

@@ -82,15 +82,12 @@ static size_t or_else(int setting, size_t usual)
 static bool mark(const struct schema *schema, const char *names, bool keep, bool *kept,
                  GError **error)
 {
-    const char *known[SCHEMA_MAX_CONCEPTS + 1] = {NULL};
-    for (int i = 0; i < schema->concept_count; i++)
-        known[i] = schema->concepts[i].name;
     g_auto(GStrv) list = g_strsplit(names, ",", -1);
     for (char **word = list; *word; word++) {
         g_autofree char *name = words_fold(*word);
-        int index = words_find(known, name);
+        int index = schema_need(schema, name, "concept", error);
         if (index < 0)
-            return error_unknown(error, "concept", name, known);
+            return false;
         kept[index] = keep;
     }
     return true;

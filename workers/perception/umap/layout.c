@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "workers/perception/umap/stages.h"
+#include "workers/perception/wide.h"
 
 enum {
     EPOCHS = 500,
@@ -56,8 +57,7 @@ static inline float clip(float force)
     return (fabsf(force + MOST_FORCE) - fabsf(force - MOST_FORCE)) / 2;
 }
 
-UMAP_WIDE static void pull(struct block *restrict block, struct plane others,
-                           const uint32_t *points)
+WIDE static void pull(struct block *restrict block, struct plane others, const uint32_t *points)
 {
     float x[UMAP_BLOCK], y[UMAP_BLOCK];
     for (int lane = 0; lane < UMAP_BLOCK; lane++) {
@@ -74,7 +74,7 @@ UMAP_WIDE static void pull(struct block *restrict block, struct plane others,
     }
 }
 
-UMAP_WIDE static void push(struct block *restrict block, const float *x, const float *y)
+WIDE static void push(struct block *restrict block, const float *x, const float *y)
 {
 #pragma omp simd
     for (int lane = 0; lane < UMAP_BLOCK; lane++) {

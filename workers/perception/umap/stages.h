@@ -13,13 +13,6 @@ enum {
     UMAP_LINKS = 64,      /* that are drawn for each point, in proportion to their weights */
 };
 
-/* Wider registers compute the same bits, as no sum is reordered or fused. */
-#ifdef __x86_64__
-#define UMAP_WIDE __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define UMAP_WIDE
-#endif
-
 enum umap_stream { UMAP_SHUFFLE, UMAP_TREE, UMAP_DRAW, UMAP_START, UMAP_EPOCH };
 
 /* At least two points, centred and in random order. */
