@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/tuning/vlm.h"
@@ -93,10 +92,9 @@ static char *read_prompt(const struct lexicon *lexicon, GError **error)
 static bool read_numbers(struct inquiry *inquiry, struct evaluation *evaluation, GError **error)
 {
     guint64 pixels = PROMPT_PIXELS, concurrency = 8, limit = 0;
-    int split = given.split ? words_find(dataset_part_names, given.split) : DATASET_TEST;
-    if (split < 0)
-        return error_unknown(error, "split", given.split, dataset_part_names);
-    if (!option_whole("pixels", given.pixels, PROMPT_MIN_PIXELS, PROMPT_MAX_PIXELS, &pixels,
+    int split = DATASET_TEST;
+    if (!option_choice("split", given.split, dataset_part_names, &split, error) ||
+        !option_whole("pixels", given.pixels, PROMPT_MIN_PIXELS, PROMPT_MAX_PIXELS, &pixels,
                       error) ||
         !option_whole("concurrency", given.concurrency, 1, MAX_CONCURRENCY, &concurrency, error) ||
         !option_whole("limit", given.limit, 1, G_MAXINT, &limit, error))

@@ -170,8 +170,8 @@ static bool consult(char **paths, int threads, GError **error)
 
 static bool run(char **operands, GError **error)
 {
-    guint64 threads = (guint64)cores_available();
-    if (!option_whole("threads", given.threads, 1, 1024, &threads, error))
+    int threads = cores_available();
+    if (!option_threads(given.threads, &threads, error))
         return false;
     if (!given.out == !given.using)
         return error_input(error,
@@ -179,8 +179,7 @@ static bool run(char **operands, GError **error)
     if (given.out && operands[1])
         return error_input(error, "an explainer is learned from one data set, and '%s' is a second",
                            operands[1]);
-    return given.out ? learn(operands[0], (int)threads, error)
-                     : consult(operands, (int)threads, error);
+    return given.out ? learn(operands[0], threads, error) : consult(operands, threads, error);
 }
 
 const struct command command_explain = {

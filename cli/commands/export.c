@@ -1,7 +1,6 @@
 /* groundwork export: writes an explanation's training chains as a tuning folder. */
 #include <stdio.h>
 
-#include "base/words.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/tuning/vlm.h"
@@ -26,11 +25,10 @@ static bool run(char **operands, GError **error)
 {
     if (!folder)
         return error_input(error, "name the tuning folder with --out");
-    int method = method_name ? words_find(chain_method_names, method_name) : CHAIN_NERD;
-    if (method < 0)
-        return error_unknown(error, "method", method_name, chain_method_names);
+    int method = CHAIN_NERD;
     guint64 pixels = PROMPT_PIXELS;
-    if (!option_whole("pixels", pixels_text, PROMPT_MIN_PIXELS, PROMPT_MAX_PIXELS, &pixels, error))
+    if (!option_choice("method", method_name, chain_method_names, &method, error) ||
+        !option_whole("pixels", pixels_text, PROMPT_MIN_PIXELS, PROMPT_MAX_PIXELS, &pixels, error))
         return false;
     g_autoptr(json_t) overrides = vlm_fields(pairs, error);
     struct export_request request = {operands[0], folder,   method, model ? model : EXPORT_MODEL,
