@@ -35,3 +35,28 @@ char *proviso_gist(const char *english)
         opening = strstr(english, ", with an expected count ");
     return opening ? g_strndup(english, opening - english) : g_strdup(english);
 }
+
+/* The cut that ends a text's proviso, or NULL. */
+static const char *final_cut(const char *english, size_t gist_size)
+{
+    const char *space = strrchr(english + gist_size, ' ');
+    return space && g_ascii_isdigit(space[1]) ? space + 1 : NULL;
+}
+
+char *proviso_join(const GPtrArray *texts)
+{
+    const char *first = texts->pdata[0];
+    g_autofree char *gist = proviso_gist(first);
+    const char *cut = final_cut(first, strlen(gist)), *least = cut, *most = cut;
+    for (guint i = 1; i < texts->len; i++) {
+        const char *text = texts->pdata[i], *own = final_cut(text, strlen(gist));
+        if (g_str_equal(text, first))
+            continue;
+        if (!cut || !own || own - text != cut - first || strncmp(text, first, cut - first) != 0)
+            return g_strconcat(gist, ", with cuts that vary", NULL);
+        least = g_ascii_strtod(own, NULL) < g_ascii_strtod(least, NULL) ? own : least;
+        most = g_ascii_strtod(own, NULL) > g_ascii_strtod(most, NULL) ? own : most;
+    }
+    return least == most ? g_strdup(first)
+                         : g_strdup_printf("%.*s%s to %s", (int)(cut - first), first, least, most);
+}

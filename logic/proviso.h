@@ -19,4 +19,8 @@ char *proviso_english(const struct rule *rule, const char *measure, double cut);
  * differ only in their cuts have the same gist. */
 char *proviso_gist(const char *english);
 
+/* Returns one text for several that have the same gist, for the caller to free. It gives the range
+ * of their cuts or, if their provisos are not of one plain form, says that the cuts vary. */
+char *proviso_join(const GPtrArray *texts);
+
 #endif

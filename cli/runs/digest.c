@@ -10,9 +10,9 @@
 #define OVER_SEEDS " (mean ± std over seeds)"
 
 struct digest {
-    struct table *perception, *transfer, *scores, *rules, *explanations;
+    struct table *perception, *transfer, *scores, *explanations;
     const char *first_reasoner; /* the one whose rules are shown */
-    json_t *wordings;           /* from a line and a gist to the first summary that had them */
+    json_t *learned;            /* by line and gist: the `line`, and its seeds' `summaries` */
 };
 
 static void add_perception(struct table *table, json_t *line, const json_t *result)
@@ -34,17 +34,30 @@ static void add_transfer(struct table *table, json_t *line, const json_t *result
     table_add(table, line, "H-mean", json_object_get(metrics, "h_mean"));
 }
 
-/* Seeds whose rules differ only in a proviso all get the first one's words. */
-static const json_t *shared_wording(json_t *wordings, const json_t *line, json_t *summary)
+/* Seeds whose rules differ only in a proviso count as one rule. A missing summary is null. */
+static void note_rule(json_t *learned, json_t *line, json_t *summary)
 {
-    if (!json_is_string(summary))
-        return summary;
-    g_autofree char *gist = proviso_gist(json_string_value(summary));
+    g_autofree char *gist =
+        json_is_string(summary) ? proviso_gist(json_string_value(summary)) : NULL;
     g_autoptr(GString) key = g_string_new(gist);
     tree_append_line(key, line, JSON_SORT_KEYS);
-    if (!json_object_get(wordings, key->str))
-        json_object_set(wordings, key->str, summary);
-    return json_object_get(wordings, key->str);
+    if (!json_object_get(learned, key->str))
+        json_object_set_new(learned, key->str, json_pack("{sO s[]}", "line", line, "summaries"));
+    json_array_append(json_object_get(json_object_get(learned, key->str), "summaries"),
+                      gist ? summary : json_null());
+}
+
+static void add_rule(struct table *table, const char *reasoner, const json_t *rule)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    size_t index;
+    json_t *summary;
+    json_array_foreach (json_object_get(rule, "summaries"), index, summary)
+        g_ptr_array_add(texts, (char *)json_string_value(summary));
+    g_autofree char *joined = texts->pdata[0] ? proviso_join(texts) : NULL;
+    g_autoptr(json_t) text = json_string(joined);
+    for (guint i = 0; i < texts->len; i++)
+        table_add(table, json_object_get(rule, "line"), reasoner, text);
 }
 
 static void add_reasoning(struct digest *digest, json_t *line, const char *reasoner,
@@ -55,8 +68,7 @@ static void add_reasoning(struct digest *digest, json_t *line, const char *reaso
     if (!digest->first_reasoner)
         digest->first_reasoner = reasoner;
     if (strcmp(reasoner, digest->first_reasoner) == 0)
-        table_add(digest->rules, line, reasoner,
-                  shared_wording(digest->wordings, line, json_object_get(result, "summary")));
+        note_rule(digest->learned, line, json_object_get(result, "summary"));
 }
 
 static void add_explanations(struct table *table, json_t *cells, const json_t *result)
@@ -110,10 +122,14 @@ bool digest_results(const struct ledger *ledger, FILE *out, GError **error)
     g_autoptr(Table) explanations =
         table_create("Explanations of the test cases" OVER_SEEDS,
                      (const char *const[]){"dataset", "model", "facts", "reasoner", NULL});
-    g_autoptr(json_t) wordings = json_object();
-    struct digest digest = {perception, transfer, scores, rules, explanations, NULL, wordings};
+    g_autoptr(json_t) learned = json_object();
+    struct digest digest = {perception, transfer, scores, explanations, NULL, learned};
     if (!results_write(ledger, columns, out ? add_row : NULL, &digest, error))
         return false;
+    const char *key;
+    json_t *rule;
+    json_object_foreach (learned, key, rule)
+        add_rule(rules, digest.first_reasoner, rule);
     struct table *tables[] = {perception, transfer, scores, rules, explanations};
     for (size_t i = 0; out && i < G_N_ELEMENTS(tables); i++)
         table_print(tables[i], out);

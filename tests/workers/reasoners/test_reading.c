@@ -4,6 +4,7 @@
 #include "logic/rule.h"
 #include "tests/support/check.h"
 #include "tests/support/theories.h"
+#include "workers/data/words.h"
 
 enum { MOST_SCENES = 400 };
 
@@ -121,6 +122,33 @@ static void provisos_keep_their_digits_and_leave_a_gist(void **state G_GNUC_UNUS
     assert_string_equal(bare, "dx=mel");
 }
 
+static void assert_joined(const char *const *texts, const char *expected)
+{
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    for (; *texts; texts++)
+        g_ptr_array_add(list, (char *)*texts);
+    g_autofree char *joined = proviso_join(list);
+    assert_string_equal(joined, expected);
+}
+
+static void joined_provisos_are_true_of_every_seed(void **state G_GNUC_UNUSED)
+{
+    const char *low = "age > 40, with probability over 0.095",
+               *middle = "age > 40, with probability over 0.18",
+               *high = "age > 40, with probability over 0.26",
+               *rough = "age > 40, with probability roughly over 0.26";
+    assert_joined(WORDS("age > 40", "age > 40"), "age > 40");
+    assert_joined(WORDS(high, high), high);
+    assert_joined(WORDS(middle, high, low, middle),
+                  "age > 40, with probability over 0.095 to 0.26");
+    assert_joined(WORDS("age > 40", high), "age > 40, with cuts that vary");
+    assert_joined(WORDS(high, "age > 40"), "age > 40, with cuts that vary");
+    assert_joined(WORDS(high, rough), "age > 40, with cuts that vary");
+    assert_joined(WORDS("p, with an expected count over 0.81 as the test of (cube)",
+                        "p, with an expected count over 0.94 as the test of (cube)"),
+                  "p, with cuts that vary");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_dozen_true_examples_give_the_exact_rule),
         cmocka_unit_test(a_verdict_that_rests_on_a_far_cut_says_so),
         cmocka_unit_test(provisos_keep_their_digits_and_leave_a_gist),
+        cmocka_unit_test(joined_provisos_are_true_of_every_seed),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -32,8 +32,8 @@ struct answer answer_rule(const GPtrArray *records)
     g_string_append_printf(sentence, " (%s).", context);
     if (seeds->len > 1)
         g_string_append_printf(sentence, " %u of %u seeds learned it.", commonest->len, seeds->len);
-    return (struct answer){"What is the rule?",
-                           theory_abridge(theory_text(commonest), MOST_CHARACTERS),
+    g_autofree char *text = theory_text(commonest);
+    return (struct answer){"What is the rule?", theory_abridge(text, MOST_CHARACTERS),
                            g_string_free(sentence, FALSE), .wordy = true,
                            .partial = estimate_of(seeds, "f1", NULL).missing > 0};
 }

@@ -126,9 +126,9 @@ static struct drawing *draw_rules(const GPtrArray *rules)
         struct drawing *card = drawing_create(PANEL, 0);
         drawing_fit_text(card, 10, 12, STYLE_SMALL(), PANEL - 18,
                          record_text(records_first(seeds), COLUMN_RULE));
-        double height =
-            drawing_wrap_text(card, 10, 23.5, (struct font){8.5, STYLE_INK, .bold = true},
-                              PANEL - 18, 3, theory_text(commonest));
+        g_autofree char *text = theory_text(commonest);
+        double height = drawing_wrap_text(
+            card, 10, 23.5, (struct font){8.5, STYLE_INK, .bold = true}, PANEL - 18, 3, text);
         drawing_text(card, 10, 23.5 + height, STYLE_SMALL(), detail);
         struct box box = {STYLE_MARGIN, panel->height, PANEL - 2 * STYLE_MARGIN, height + 31};
         drawing_path(panel, (struct paint){.fill = style_translucent(style_colour(i), 0.09)});

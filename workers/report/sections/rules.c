@@ -44,7 +44,8 @@ static void write_theory(struct page *page, const GPtrArray *theory, guint attem
     const struct record *shown = records_first(levels->pdata[levels->len - 1]);
     g_autoptr(json_t) result = outcome_result(shown->outcome);
     const json_t *texts = json_object_get(result, "texts");
-    g_autofree char *english = theory_abridge(shown->outcome->summary, MOST_ENGLISH_CHARACTERS);
+    g_autofree char *whole = theory_text(theory);
+    g_autofree char *english = theory_abridge(whole, MOST_ENGLISH_CHARACTERS);
     g_autofree char *prolog = theory_abridge(tree_text(texts, "pl"), MOST_PROLOG_CHARACTERS);
     page_printf(page, "<details%s><summary>%s<small>%u of %u times (%s)</small></summary>",
                 open ? " open" : "", english, theory->len, attempts, where->str);
@@ -112,10 +113,9 @@ static struct sheet *tabulate(const GPtrArray *records)
         g_autoptr(GPtrArray) theories = theories_gather(seeds);
         const GPtrArray *commonest = theories->len > 0 ? theories->pdata[0] : NULL;
         struct estimate score = estimate_of(seeds, "f1", NULL);
-        g_autofree char *text = theory_abridge(commonest      ? theory_text(commonest)
-                                               : score.failed ? "failed"
-                                                              : "missing",
-                                               MOST_ENGLISH_CHARACTERS);
+        g_autofree char *whole =
+            commonest ? theory_text(commonest) : g_strdup(score.failed ? "failed" : "missing");
+        g_autofree char *text = theory_abridge(whole, MOST_ENGLISH_CHARACTERS);
         sheet_add_labels(sheet, records_first(seeds), labels);
         sheet_add(sheet,
                   (struct entry){

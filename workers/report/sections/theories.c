@@ -27,6 +27,14 @@ GPtrArray *theories_gather(const GPtrArray *records)
     return theories;
 }
 
+char *theory_text(const GPtrArray *theory)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_sized_new(theory->len);
+    for (guint i = 0; i < theory->len; i++)
+        g_ptr_array_add(texts, (char *)((const struct record *)theory->pdata[i])->outcome->summary);
+    return proviso_join(texts);
+}
+
 char *theory_abridge(const char *text, glong most)
 {
     if (g_utf8_strlen(text, -1) <= most)

@@ -8,12 +8,11 @@
  * proviso. The commonest comes first. Records without a result are in none. */
 GPtrArray *theories_gather(const GPtrArray *records);
 
+/* The English of one of those rules, with the range of its records' cuts, for the caller to free.
+ */
+char *theory_text(const GPtrArray *theory);
+
 /* A copy of a text, cut after `most` characters with a word on where the rest is. */
 char *theory_abridge(const char *text, glong most);
-
-static inline const char *theory_text(const GPtrArray *theory)
-{
-    return records_first(theory)->outcome->summary;
-}
 
 #endif
