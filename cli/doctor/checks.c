@@ -9,6 +9,7 @@
 #include "base/cores.h"
 #include "base/file.h"
 #include "workers/data/cache/records.h"
+#include "workers/data/tabular.h"
 #include "workers/nn/cpu/isa.h"
 #include "workers/nn/device.h"
 
@@ -30,12 +31,12 @@ static bool train(const struct trial *trial, const char *variables, const char *
         g_strdup_printf("%sgroundwork train rendered:16 --device %s " SMALL_NETWORK
                         " --threads 2 --held-out 0 --out model --losses losses",
                         variables, device);
-    g_autofree char *curve =
-        trial_run(trial, line, error) ? file_read("losses", MAX_FILE_BYTES, NULL, error) : NULL;
+    g_autoptr(Tabular) curve =
+        trial_run(trial, line, error) ? tabular_read("losses", NULL, error) : NULL;
     if (!curve)
         return false;
-    const char *last = strrchr(curve, ',');
-    *loss = last ? g_ascii_strtod(last + 1, NULL) : 0;
+    size_t rows = tabular_rows(curve);
+    *loss = rows ? g_ascii_strtod(tabular_under(curve, rows - 1, "loss"), NULL) : 0;
     return (isfinite(*loss) && *loss > 0) ||
            error_failed(error, "training gave the loss %g", *loss);
 }
