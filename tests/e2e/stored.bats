@@ -18,6 +18,11 @@ same_numbers() {
             ($old | getpath($at)) - ($new | getpath($at)) | fabs < 0.002)'
 }
 
+# same_algorithms FOLDER: the copy of a stored run was resumed by the versions that began it.
+same_algorithms() {
+    [ "$(jq '.build | sub("^[^ ]*"; "")' "$1/run.json" "$stored/$1/run.json" | uniq | wc -l)" = 1 ]
+}
+
 @test "status finds every task of a stored run done" {
     [ "$(groundwork status run --json | jq -c '[.state, .tasks.done, .tasks.total]')" = \
         "[\"finished\",$(wc -l <run/tasks.jsonl),$(wc -l <run/tasks.jsonl)]" ]
@@ -62,8 +67,22 @@ same_numbers() {
     grep -q ',nscl,' run/results.csv
     # Once an algorithm's version has risen, its tasks are new ones. Until then all are reused,
     # so a new setting must leave the ids of tasks that do not use it as they were.
-    if [ "$(jq '.build | sub("^[^ ]*"; "")' run/run.json "$stored/run/run.json" | uniq | wc -l)" = 1 ]; then
+    if same_algorithms run; then
         [ "$(groundwork status run --json | jq .ran)" = 1 ]
         run -1 grep -vxFf run/results.csv "$stored/run/results.csv"
+    fi
+}
+
+@test "a stored run that was stopped in training goes on from its checkpoint" {
+    cp -a "$stored/stopped" .
+    groundwork run stopped/job.json --out stopped --workers 1
+    grep -q accuracy.presence stopped/results.csv
+    if same_algorithms stopped; then
+        [ -z "$(ls stopped/store/checkpoints)" ]
+        # That run would also end well if it ignored the file. This one shows that it is read.
+        cp -a "$stored/stopped" damaged
+        truncate --size 100 damaged/store/checkpoints/*
+        run -1 groundwork run damaged/job.json --out damaged --workers 1
+        [[ $output == *store/checkpoints/* ]]
     fi
 }
