@@ -72,6 +72,18 @@ need_export() {
     run -1 grep -q data:image private/report.html
 }
 
+@test "a run cannot put a picture from outside its folder on the page" {
+    cp -a "$first" theirs
+    cp "$(find theirs -name '*-picture.jpg' -print -quit)" private.jpg
+    for index in theirs/store/*/diagnostics.json; do
+        jq '.gallery[] |= (del(.slots, .reconstruction) | .picture = "../../../private.jpg")' "$index" >changed
+        mv changed "$index"
+    done
+    grep -q data:image/jpeg theirs/report.html
+    groundwork report theirs --out page.html
+    run -1 grep -q data:image/jpeg page.html
+}
+
 @test "the page works in a browser, where names stay text" {
     need_export
     need_program chromium

@@ -266,6 +266,8 @@ json_t *outcome_result(const struct outcome *outcome)
 char *outcome_path(const struct outcome *outcome, const char *file)
 {
     const char *cache = tree_text(outcome->run->about, "cache");
+    if (strstr(file, "..")) /* someone else's run must not put the reader's pictures on the page */
+        file = ".";
     if (outcome->run->is_one_task)
         return g_build_filename(outcome->run->folder, file, NULL);
     return *cache ? g_build_filename(cache, outcome->id, file, NULL)

@@ -76,7 +76,8 @@ double outcome_measure(const struct outcome *outcome, const char *name);
 /* The whole result as a new tree, or NULL. */
 json_t *outcome_result(const struct outcome *outcome);
 
-/* The path of a file in the task's folder of the store, for the caller to free. */
+/* The path of a file in the task's folder of the store, for the caller to free. A name that leads
+ * out of that folder gives the folder itself. */
 char *outcome_path(const struct outcome *outcome, const char *file);
 
 #endif
