@@ -1,7 +1,7 @@
 /* Theories as JSON files. The format is in docs/reasoners.md. */
 #include <string.h>
 
-#include "base/file.h"
+#include "base/tree.h"
 #include "workers/reasoners/kind.h"
 
 #define SAVED_FORMAT "groundwork-theory"
@@ -80,15 +80,9 @@ static struct theory *from_tree(json_t *tree, GError **error)
 
 struct theory *theory_load(const char *path, GError **error)
 {
-    size_t size;
-    g_autofree char *text = file_read(path, SAVED_LIMIT, &size, error);
-    if (!text)
-        return NULL;
-    size_t start = file_mark_size(text);
-    json_error_t fault;
-    g_autoptr(json_t) tree = json_loadb(text + start, size - start, 0, &fault);
+    g_autoptr(json_t) tree = tree_load(path, SAVED_LIMIT, 0, error);
     if (!tree) {
-        error_input(error, "%s:%d: not a saved theory: %s", path, fault.line, fault.text);
+        g_prefix_error(error, "not a saved theory: ");
         return NULL;
     }
     struct theory *theory = from_tree(tree, error);

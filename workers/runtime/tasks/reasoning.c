@@ -39,26 +39,17 @@ static json_t *describe(const struct theory *theory)
     return json_pack("{ss so}", "summary", summary, "texts", texts);
 }
 
+/* With a study, leaves out the images that have an outcome and no concepts, which say nothing about
+ * a rule on true facts. */
 static bool tally(const struct theory *theory, const struct facts *facts,
-                  const struct image_set *set, struct confusion *confusion, GError **error)
+                  const struct image_set *set, const struct study *study,
+                  struct confusion *confusion, GError **error)
 {
     g_autofree bool *verdicts = g_new0(bool, set->count);
     if (!theory_predict(theory, facts, verdicts, error))
         return false;
-    confusion_add(confusion, set->labels, verdicts, set->count);
-    return true;
-}
-
-/* Images that have an outcome and no concepts say nothing about a rule on true facts. */
-static bool tally_described(const struct theory *theory, const struct study *study,
-                            const struct facts *truth, const struct image_set *set,
-                            struct confusion *confusion, GError **error)
-{
-    g_autofree bool *verdicts = g_new0(bool, set->count);
-    if (!theory_predict(theory, truth, verdicts, error))
-        return false;
     for (size_t i = 0; i < set->count; i++)
-        if (study_is_described(study, set->keys[i]))
+        if (!study || study_is_described(study, set->keys[i]))
             confusion_add(confusion, &set->labels[i], &verdicts[i], 1);
     return true;
 }
@@ -73,7 +64,7 @@ static bool tally_swaps(const struct theory *theory, const struct facts *truth,
     for (int c = 0; c <= concepts; c++) {
         g_autoptr(Facts) swapped =
             c < concepts ? swap_concept(truth, predicted, c) : swap_presence(truth, predicted);
-        if (!tally(theory, swapped, set, &outcome->swapped[c], error))
+        if (!tally(theory, swapped, set, NULL, &outcome->swapped[c], error))
             return false;
     }
     return true;
@@ -106,7 +97,7 @@ static bool learn_and_test(const struct errand *errand, const struct study *stud
         theory_learn(tree_text(errand->spec, "reasoner"), (struct examples){lessons, train->labels},
                      json_object_get(errand->spec, "settings"),
                      (uint64_t)tree_int(errand->spec, "seed"), 1, error);
-    if (!theory || !tally_described(theory, study, truth, test, &outcome->rule, error))
+    if (!theory || !tally(theory, truth, test, study, &outcome->rule, error))
         return false;
     json_t *description = describe(theory);
     errand_log(errand, "learned from %zu images: %s", train->count,
@@ -117,7 +108,7 @@ static bool learn_and_test(const struct errand *errand, const struct study *stud
         return true;
     }
     g_autoptr(Facts) predicted = gathering_select(gathering, test);
-    return tally(theory, predicted, test, &outcome->pipeline, error) &&
+    return tally(theory, predicted, test, NULL, &outcome->pipeline, error) &&
            tally_swaps(theory, truth, predicted, test, outcome, error);
 }
 
