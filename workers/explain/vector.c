@@ -2,13 +2,9 @@
 
 #include <glib.h>
 
-enum { LANES = 16 };
+#include "base/wide.h"
 
-#ifdef __x86_64__
-#define WIDE __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDE
-#endif
+enum { LANES = 16 };
 
 float *vector_create(size_t rows, size_t width)
 {

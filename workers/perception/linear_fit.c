@@ -1,9 +1,9 @@
 #include "workers/perception/linear_fit.h"
 
+#include "base/wide.h"
 #include "workers/nn/ops/concept_loss.h"
 #include "workers/perception/concepts.h"
 #include "workers/perception/lbfgs.h"
-#include "workers/perception/wide.h"
 
 enum { RUN = 4 }; /* images that share one reading of the weights */
 
@@ -54,7 +54,7 @@ static void measure_features(struct linear_fit *fit)
     }
 }
 
-WIDE static void standardise(const struct linear_fit *fit, size_t image, float *row)
+WIDEST static void standardise(const struct linear_fit *fit, size_t image, float *row)
 {
     const nn_half *features = features_of(fit, image);
     const float *centres = fit->centres, *gains = fit->gains;
@@ -66,8 +66,8 @@ WIDE static void standardise(const struct linear_fit *fit, size_t image, float *
 }
 
 /* One output of each of the RUN rows. */
-WIDE static void predict(const float *rows, size_t inputs, const float *weights, float *logits,
-                         size_t width)
+WIDEST static void predict(const float *rows, size_t inputs, const float *weights, float *logits,
+                           size_t width)
 {
     float a = 0, b = 0, c = 0, d = 0;
     SIMD_SUM(a, b, c, d)
@@ -83,8 +83,8 @@ WIDE static void predict(const float *rows, size_t inputs, const float *weights,
     logits[3 * width] = d;
 }
 
-WIDE static void add_gradient(const float *rows, size_t inputs, const float *slopes, size_t width,
-                              float *gradient)
+WIDEST static void add_gradient(const float *rows, size_t inputs, const float *slopes, size_t width,
+                                float *gradient)
 {
     float a = slopes[0], b = slopes[width], c = slopes[2 * width], d = slopes[3 * width];
     SIMD

@@ -58,8 +58,8 @@ void features_tally(const struct features *features, const uint8_t *levels, stru
 }
 
 /* Adds up the slots of a plane, in place, and stores the sums in the order of the scenes. */
-VECTORISED static void store_levels(const struct planes *planes, float *members, int unit,
-                                    uint8_t *levels)
+WIDE static void store_levels(const struct planes *planes, float *members, int unit,
+                              uint8_t *levels)
 {
     for (int slot = 1; slot < planes->slots; slot++) {
         const float *member = members + planes->slot_start[slot] * WORD;

@@ -6,8 +6,8 @@
  */
 #include <string.h>
 
+#include "base/wide.h"
 #include "workers/perception/umap/stages.h"
-#include "workers/perception/wide.h"
 
 enum {
     EPOCHS = 500,
@@ -57,7 +57,7 @@ static inline float clip(float force)
     return (fabsf(force + MOST_FORCE) - fabsf(force - MOST_FORCE)) / 2;
 }
 
-WIDE static void pull(struct block *restrict block, struct plane others, const uint32_t *points)
+WIDEST static void pull(struct block *restrict block, struct plane others, const uint32_t *points)
 {
     float x[UMAP_BLOCK], y[UMAP_BLOCK];
     for (int lane = 0; lane < UMAP_BLOCK; lane++) {
@@ -74,7 +74,7 @@ WIDE static void pull(struct block *restrict block, struct plane others, const u
     }
 }
 
-WIDE static void push(struct block *restrict block, const float *x, const float *y)
+WIDEST static void push(struct block *restrict block, const float *x, const float *y)
 {
 #pragma omp simd
     for (int lane = 0; lane < UMAP_BLOCK; lane++) {

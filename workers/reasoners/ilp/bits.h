@@ -6,13 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Marks a function whose time goes into counting bits: it is compiled with and without the
- * processor's instruction for that, and the loader picks. */
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
-#else
-#define COUNTS_BITS
-#endif
+#include "base/wide.h"
 
 static inline uint64_t hash_step(uint64_t hash, uint64_t value)
 {

@@ -72,7 +72,7 @@ static const float *literal_chances(struct likelihood *likelihood, const struct 
     return chances;
 }
 
-VECTORISED static void draft_chances(struct likelihood *likelihood, const struct draft *draft)
+WIDE static void draft_chances(struct likelihood *likelihood, const struct draft *draft)
 {
     size_t count = likelihood->vocabulary->planes->words * WORD;
     float *any = likelihood->any, *all = likelihood->clause;
@@ -92,7 +92,7 @@ VECTORISED static void draft_chances(struct likelihood *likelihood, const struct
     }
 }
 
-VECTORISED static void tally_by_odds(struct likelihood *likelihood, struct tally *tallies)
+WIDE static void tally_by_odds(struct likelihood *likelihood, struct tally *tallies)
 {
     const struct planes *planes = likelihood->vocabulary->planes;
     const float *chances = likelihood->any;

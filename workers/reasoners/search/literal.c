@@ -67,8 +67,8 @@ struct rule_node *literal_to_node(const struct vocabulary *vocabulary,
         (struct rule_node){RULE_COUNT, .low = literal->low, .high = literal->high}, node);
 }
 
-VECTORISED struct tally tally_of(const struct planes *planes, const uint64_t *scenes,
-                                 const uint64_t *among)
+WIDE struct tally tally_of(const struct planes *planes, const uint64_t *scenes,
+                           const uint64_t *among)
 {
     struct tally tally = {0};
     for (size_t i = 0; i < planes->words; i++) {

@@ -140,8 +140,8 @@ uint64_t planes_hash(const uint64_t *bits, size_t words)
     return hash;
 }
 
-VECTORISED void planes_relate(const struct planes *planes, int relation, const uint64_t *others,
-                              uint64_t *out)
+WIDE void planes_relate(const struct planes *planes, int relation, const uint64_t *others,
+                        uint64_t *out)
 {
     const uint64_t *pair = planes->related + relation * planes->pair_words;
     memset(out, 0, planes->plane_words * sizeof *out);
@@ -158,8 +158,8 @@ VECTORISED void planes_relate(const struct planes *planes, int relation, const u
     }
 }
 
-VECTORISED void planes_relate_chances(const struct planes *planes, int relation,
-                                      const float *others, float *out)
+WIDE void planes_relate_chances(const struct planes *planes, int relation, const float *others,
+                                float *out)
 {
     const float *pair = planes->related_chances + relation * planes->pair_words * WORD;
     memset(out, 0, planes->plane_words * WORD * sizeof *out);
@@ -176,8 +176,7 @@ VECTORISED void planes_relate_chances(const struct planes *planes, int relation,
     }
 }
 
-VECTORISED void planes_count(const struct planes *planes, const uint64_t *members,
-                             struct ladder *ladder)
+WIDE void planes_count(const struct planes *planes, const uint64_t *members, struct ladder *ladder)
 {
     size_t words = planes->words;
     ladder->rungs = 0;
@@ -200,8 +199,8 @@ VECTORISED void planes_count(const struct planes *planes, const uint64_t *member
     }
 }
 
-VECTORISED void planes_count_chances(const struct planes *planes, const float *members, int low,
-                                     int high, float *out)
+WIDE void planes_count_chances(const struct planes *planes, const float *members, int low, int high,
+                               float *out)
 {
     bool bounded = high < planes->slots;
     int top = bounded ? high + 1 : low;

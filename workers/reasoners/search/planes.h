@@ -8,15 +8,8 @@
 #ifndef WORKERS_REASONERS_SEARCH_PLANES_H
 #define WORKERS_REASONERS_SEARCH_PLANES_H
 
+#include "base/wide.h"
 #include "workers/reasoners/reasoner.h"
-
-/* Marks a function whose loops should use the best instructions of the machine it runs on. None
- * of these fuses a multiplication with an addition, so results are the same everywhere. */
-#if defined(__x86_64__) && !defined(__clang__) /* clang 14 cannot link clones across files */
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORISED
-#endif
 
 enum { WORD = 64 };
 

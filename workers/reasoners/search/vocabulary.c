@@ -343,7 +343,7 @@ double description_length(const struct vocabulary *vocabulary,
     return length;
 }
 
-VECTORISED static void intersect(uint64_t *out, const uint64_t *bits, size_t words)
+WIDE static void intersect(uint64_t *out, const uint64_t *bits, size_t words)
 {
 #pragma omp simd
     for (size_t i = 0; i < words; i++)
@@ -395,8 +395,8 @@ static void fill_chances(const struct vocabulary *vocabulary, struct term *term)
 
 /* Multiplies `out` by the chance that a term holds, given the chance that its plain test was seen
  * to. Errors move as many objects into a test as out of it, so a rare value stays rare. */
-VECTORISED static void multiply(float *out, const float *seen, size_t count, float share,
-                                float error_rate, bool complement)
+WIDE static void multiply(float *out, const float *seen, size_t count, float share,
+                          float error_rate, bool complement)
 {
     float moved = error_rate * MIN(share, 1 - share);
     float base = moved / (1 - share), slope = 1 - moved / share - base;
