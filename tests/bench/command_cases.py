@@ -196,6 +196,10 @@ def explain() -> Cases:
         path = inputs.table(rows, columns) / "cases.csv"
         size = f"{rows:,} rows, {columns} findings"
         yield case("explain", size, path, "--out=why", peer=["logistic", path])
+    for rows, columns, classes in ((3000, 200, 10), (6000, 112, 200)):
+        path = inputs.species(rows, columns, classes) / "cases.csv"
+        size = f"{rows:,} rows, {columns} findings, {classes} classes"
+        yield case("explain", size, path, "--out=why", peer=["logistic", path])
     inputs.groundwork("fetch", RESNET)
     for rows in (100, 1000):
         yield case("explain --vision resnet", f"{rows:,} images", inputs.clinic(rows), "--out=why")

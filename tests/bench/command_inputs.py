@@ -100,6 +100,17 @@ def table(folder: Path, rows: int, columns: int) -> None:
 
 
 @kept
+def species(folder: Path, rows: int, columns: int, classes: int) -> None:
+    """Findings of yes or no, each of which is common in some classes and rare in most."""
+    rng = np.random.default_rng(SEED)
+    labels = np.arange(rows) % classes
+    found = rng.random((rows, columns)) < rng.beta(0.4, 1.2, (classes, columns))[labels]
+    header = ",".join(["id", *(f"finding_{column}" for column in range(columns)), "label"])
+    cells = np.column_stack([np.arange(rows), found, labels])
+    np.savetxt(folder / "cases.csv", cells, fmt="%d", delimiter=",", header=header, comments="")
+
+
+@kept
 def clinic(folder: Path, rows: int) -> None:
     write_table(folder, rows, 12, "image", "{}.jpg")
     rng = np.random.default_rng(SEED)

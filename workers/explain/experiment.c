@@ -57,9 +57,10 @@ struct explain_outcome *experiment_run(const struct intake *intake, GError **err
     explainer->budget = (struct budget){options->statements, options->certainty};
     struct casebook *casebook =
         casebook_create(g_steal_pointer(&cases), describe(intake, explainer->eyes));
-    struct explain_outcome *outcome = outcome_create(casebook, g_steal_pointer(&explainer));
-    methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH, seed,
-                        MAX(intake->request->threads, 1));
+    struct explain_outcome *outcome =
+        outcome_create(casebook, g_steal_pointer(&explainer), MAX(intake->request->threads, 1));
+    methods_on_concepts(outcome, lesson, *options->perception ? CHAIN_PREDICTED : CHAIN_TRUTH,
+                        seed);
     if (!features)
         return outcome;
     g_autoptr(Lesson) seen = lesson_create(casebook->cases, true, lesson->for_f1, lesson->refit);

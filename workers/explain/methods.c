@@ -91,14 +91,15 @@ static void make_teaching_chains(struct explain_outcome *outcome, const struct l
 }
 
 void methods_on_concepts(struct explain_outcome *outcome, const struct lesson *lesson,
-                         enum chain_source source, uint64_t seed, int threads)
+                         enum chain_source source, uint64_t seed)
 {
     struct casebook *casebook = outcome->casebook;
     const struct cases *cases = casebook->cases;
     g_autofree float *beliefs = lesson_beliefs(lesson);
     g_autoptr(Rules) linear = induce_rules(lesson, beliefs, INDUCE_LINEAR);
     g_autoptr(Wise) tree = wise_grow(lesson, lesson->findings);
-    tell_cases(outcome->explainer, cases, casebook_column(casebook, source, CHAIN_NERD), threads);
+    tell_cases(outcome->explainer, cases, casebook_column(casebook, source, CHAIN_NERD),
+               outcome->threads);
     for (size_t i = 0; i < cases->count; i++) {
         const int8_t *findings = cases_findings(cases, i);
         casebook_column(casebook, source, CHAIN_WISE)[i] = wise_chain(tree, findings);

@@ -7,7 +7,7 @@
 /* From the cases' own concepts, which are `source`: true, or predicted by perception. Also makes
  * the teaching chains. The outcome's explainer must have its rules. */
 void methods_on_concepts(struct explain_outcome *outcome, const struct lesson *lesson,
-                         enum chain_source source, uint64_t seed, int threads);
+                         enum chain_source source, uint64_t seed);
 
 /* Then from a row of features for each case, which this changes. Gives the explainer its narrator.
  */

@@ -8,11 +8,13 @@
 
 #define RULES_FILE "rules.txt"
 
-struct explain_outcome *outcome_create(struct casebook *casebook, struct explainer *explainer)
+struct explain_outcome *outcome_create(struct casebook *casebook, struct explainer *explainer,
+                                       int threads)
 {
     struct explain_outcome *outcome = g_new0(struct explain_outcome, 1);
     outcome->casebook = casebook;
     outcome->explainer = explainer;
+    outcome->threads = threads;
     outcome->card = scorecard_start();
     for (enum dataset_part split = 0; split < DATASET_PARTS; split++)
         outcome->labelled[split] = cases_labelled(casebook->cases, split);
@@ -122,5 +124,5 @@ bool outcome_write(const struct explain_outcome *outcome, const char *folder,
            (!*perception || copy_perception(perception, folder, error)) &&
            write_sightings(outcome, folder, error) && file_write_text(path, rules, error) &&
            scorecard_write(&outcome->card, folder, error) &&
-           casebook_write(outcome->casebook, folder, error);
+           casebook_write(outcome->casebook, folder, outcome->threads, error);
 }

@@ -16,10 +16,12 @@ struct explain_outcome {
     struct scorecard card;
     float *sightings; /* a row for each case, or NULL */
     GArray *labelled[DATASET_PARTS];
+    int threads; /* that work on it */
 };
 
-/* Takes its arguments. */
-struct explain_outcome *outcome_create(struct casebook *casebook, struct explainer *explainer);
+/* Takes the casebook and the explainer. */
+struct explain_outcome *outcome_create(struct casebook *casebook, struct explainer *explainer,
+                                       int threads);
 void outcome_destroy(struct explain_outcome *outcome); /* accepts NULL */
 
 typedef struct explain_outcome Outcome;

@@ -7,24 +7,34 @@
 /* Keeps a concept possible, so that it can take over when the rest of its group is ruled out. */
 #define LEAST_BELIEF 1e-6f
 
+static void normalise_group(const struct lexicon_term *term, float *beliefs)
+{
+    float sum = 0;
+    for (int i = 0; term->size > 1 && i < term->size; i++)
+        sum += beliefs[term->first + i];
+    for (int i = 0; sum > 0 && i < term->size; i++)
+        beliefs[term->first + i] /= sum;
+}
+
+void beliefs_settle_group(const struct lexicon_term *term, const float *base,
+                          const int8_t *findings, float *beliefs)
+{
+    for (int i = term->first; i < term->first + term->size; i++)
+        beliefs[i] = findings[i] == FINDING_UNKNOWN ? MAX(base[i], LEAST_BELIEF) : findings[i];
+    normalise_group(term, beliefs);
+}
+
 void beliefs_settle(const struct lexicon *lexicon, const float *base, const int8_t *findings,
                     float *beliefs)
 {
-    for (int i = 0; i < lexicon->count; i++)
-        beliefs[i] = findings[i] == FINDING_UNKNOWN ? MAX(base[i], LEAST_BELIEF) : findings[i];
-    beliefs_normalise(lexicon, beliefs);
+    for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size)
+        beliefs_settle_group(&lexicon->terms[first], base, findings, beliefs);
 }
 
 void beliefs_normalise(const struct lexicon *lexicon, float *beliefs)
 {
-    for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size) {
-        int size = lexicon->terms[first].size;
-        float sum = 0;
-        for (int i = 0; size > 1 && i < size; i++)
-            sum += beliefs[first + i];
-        for (int i = 0; sum > 0 && i < size; i++)
-            beliefs[first + i] /= sum;
-    }
+    for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size)
+        normalise_group(&lexicon->terms[first], beliefs);
 }
 
 void beliefs_findings(const struct lexicon *lexicon, const float *beliefs, int8_t *findings)

@@ -9,6 +9,10 @@
 void beliefs_settle(const struct lexicon *lexicon, const float *base, const int8_t *findings,
                     float *beliefs);
 
+/* The same for one concept's group alone. */
+void beliefs_settle_group(const struct lexicon_term *term, const float *base,
+                          const int8_t *findings, float *beliefs);
+
 /* Scales each group to a sum of 1. */
 void beliefs_normalise(const struct lexicon *lexicon, float *beliefs);
 

@@ -9,6 +9,8 @@
 
 #define MAX_BYTES ((size_t)1 << 32)
 
+enum { LINES_AT_ONCE = 256 };
+
 const char *const chain_method_names[] = {"nerd", "wise", "all_concepts", "nerd_rd", NULL};
 const char *const chain_source_names[] = {"teaching", "truth", "predicted", NULL};
 
@@ -135,12 +137,20 @@ bool casebook_write_summary(const json_t *about, const struct lexicon *lexicon, 
     return tree_write(folder, CASEBOOK_SUMMARY, summary, error);
 }
 
-bool casebook_write(const struct casebook *casebook, const char *folder, GError **error)
+bool casebook_write(const struct casebook *casebook, const char *folder, int threads,
+                    GError **error)
 {
+    size_t count = casebook->cases->count;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < casebook->cases->count; i++) {
-        g_autoptr(json_t) line = case_to_json(casebook, i);
-        tree_append_line(text, line, JSON_COMPACT);
+#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
+    for (size_t first = 0; first < count; first += LINES_AT_ONCE) {
+        g_autoptr(GString) lines = g_string_new(NULL);
+        for (size_t i = first; i < MIN(first + LINES_AT_ONCE, count); i++) {
+            g_autoptr(json_t) line = case_to_json(casebook, i);
+            tree_append_line(lines, line, JSON_COMPACT);
+        }
+#pragma omp ordered
+        g_string_append_len(text, lines->str, (gssize)lines->len);
     }
     g_autofree char *chains = g_build_filename(folder, CASEBOOK_CHAINS, NULL);
     return file_write(chains, text->str, text->len, error) &&

@@ -53,7 +53,8 @@ json_t *casebook_describe_case(const struct cases *cases, size_t index);
 bool casebook_write_summary(const json_t *about, const struct lexicon *lexicon, const char *folder,
                             GError **error);
 
-bool casebook_write(const struct casebook *casebook, const char *folder, GError **error);
+bool casebook_write(const struct casebook *casebook, const char *folder, int threads,
+                    GError **error);
 struct casebook *casebook_read(const char *folder, GError **error);
 
 /* The caller gives the id and zeros, and gets the case's place among all of the folder's. */

@@ -4,6 +4,7 @@
 
 #include "workers/explain/cases/beliefs.h"
 #include "workers/explain/rules/distil.h"
+#include "workers/explain/rules/lead.h"
 #include "workers/explain/vector.h"
 
 /* The weights that are tried, in quarters. The rules always count, or a correction would not. */
@@ -163,7 +164,7 @@ static bool state_decisive(const struct rules *rules, const float *beliefs, cons
     float settled[LEXICON_MAX_CONCEPTS], doubts[LEXICON_MAX_CONCEPTS], most = 0;
     chain_findings(chain, lexicon, said);
     beliefs_settle(lexicon, beliefs, said, settled);
-    rules_doubts(rules, settled, chain->diagnosis, doubts);
+    lead_doubts(rules, settled, chain->diagnosis, doubts);
     int best = -1;
     for (int i = 0; i < lexicon->count; i++) {
         const struct lexicon_term *term = &lexicon->terms[i];

@@ -2,7 +2,7 @@
  *
  * Statements suffice if the rules would give that diagnosis with a stated probability when all the
  * other concepts are drawn as often as in training. The lead over each rival class is taken to be
- * normally distributed, with the mean and variance that rules_lead gives.
+ * normally distributed, with the mean and variance that lead.h gives.
  */
 #ifndef WORKERS_EXPLAIN_RULES_BUDGET_H
 #define WORKERS_EXPLAIN_RULES_BUDGET_H

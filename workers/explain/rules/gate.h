@@ -30,12 +30,15 @@ static inline struct gate_polynomial gate_polynomial(struct gate gate)
                                     (float)((gate.table >> 3) - a - b + neither)};
 }
 
+static inline float gate_evaluate(struct gate_polynomial terms, float a, float b)
+{
+    return terms.constant + terms.a * a + (terms.b + terms.both * a) * b;
+}
+
 /* The probability that it is true. The concepts must not be two of one group. */
 static inline float gate_value(struct gate gate, const float *beliefs)
 {
-    struct gate_polynomial terms = gate_polynomial(gate);
-    float a = beliefs[gate.a], b = beliefs[gate.b];
-    return terms.constant + terms.a * a + (terms.b + terms.both * a) * b;
+    return gate_evaluate(gate_polynomial(gate), beliefs[gate.a], beliefs[gate.b]);
 }
 
 /* Says that one of two statements holds. They are equal in a clause of one. */

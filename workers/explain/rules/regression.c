@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/wide.h"
 #include "workers/explain/vector.h"
 
 enum { MOST_ROUNDS = 25, SWEEPS = 4 };
@@ -107,6 +108,19 @@ struct bend {
     float mean, curvature;
 };
 
+/* Updates the training rows in one pass, as memory is what bounds the fit. */
+WIDE static void take_step(const struct parabola *parabola, const float *restrict values,
+                           float step, float centring)
+{
+    float *restrict residuals = parabola->residuals, *restrict change = parabola->change;
+    const float *restrict curvatures = parabola->curvatures;
+    for (size_t row = 0; row < parabola->rows; row++) {
+        residuals[row] =
+            residuals[row] - step * (curvatures[row] * values[row]) + centring * curvatures[row];
+        change[row] += step * values[row];
+    }
+}
+
 /* Moves one weight to its best value, and returns about how much that lowers the loss. */
 static float descend(struct parabola *parabola, const struct lesson *lesson, const float *values,
                      struct bend *bend, float *weight, struct penalty penalty)
@@ -115,8 +129,8 @@ static float descend(struct parabola *parabola, const struct lesson *lesson, con
     float slope = vector_dot(parabola->residuals, values, rows);
     if (*weight == 0 && fabsf(slope) <= penalty.l1)
         return 0;
-    vector_multiply(parabola->weighted, parabola->curvatures, values, rows);
     if (!bend->measured) {
+        vector_multiply(parabola->weighted, parabola->curvatures, values, rows);
         bend->measured = true;
         bend->mean = vector_dot(parabola->curvatures, values, rows) / parabola->total;
         bend->curvature = vector_dot(parabola->weighted, values, rows) -
@@ -129,9 +143,8 @@ static float descend(struct parabola *parabola, const struct lesson *lesson, con
         *weight;
     *weight += step;
     parabola->shift -= step * mean;
-    vector_add(parabola->residuals, -step, parabola->weighted, rows);
-    vector_add(parabola->residuals, step * mean, parabola->curvatures, rows);
-    vector_add(parabola->change, step, values, lesson->count);
+    take_step(parabola, values, step, step * mean);
+    vector_add(parabola->change + rows, step, values + rows, lesson->count - rows);
     return step * step * curvature;
 }
 

@@ -103,56 +103,6 @@ void rules_slopes(const struct rules *rules, const float *beliefs, const float *
                    beliefs, slopes);
 }
 
-/* The variance of the slope of whichever concept of a group turns out to be present. */
-static float group_variance(const float *beliefs, const float *slopes, int size)
-{
-    float mean = 0, square = 0;
-    for (int i = 0; i < size; i++) {
-        mean += beliefs[i] * slopes[i];
-        square += beliefs[i] * slopes[i] * slopes[i];
-    }
-    return MAX(square - mean * mean, 0);
-}
-
-static struct lead measure_lead(const struct rules *rules, const float *beliefs, int label,
-                                int rival, float *doubts)
-{
-    const struct lexicon *lexicon = rules->lexicon;
-    const float *bias = rules_weights(rules, rules->count);
-    int favoured = (label == lexicon->positive) - (rival == lexicon->positive);
-    struct lead lead = {bias[label] - bias[rival] + (float)favoured * rules->lean, 0};
-    float slopes[LEXICON_MAX_CONCEPTS];
-    memset(slopes, 0, lexicon->count * sizeof *slopes);
-    for (int i = 0; i < rules->count; i++) {
-        struct gate gate = rules->gates[i];
-        float weight = rules_weights(rules, i)[label] - rules_weights(rules, i)[rival];
-        float joint = weight * gate_polynomial(gate).both, a = beliefs[gate.a], b = beliefs[gate.b];
-        lead.mean += weight * gate_value(gate, beliefs);
-        lead.variance += joint * joint * a * (1 - a) * b * (1 - b);
-        add_slopes(gate, weight, beliefs, slopes);
-    }
-    for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size) {
-        doubts[first] = group_variance(beliefs + first, slopes + first, lexicon->terms[first].size);
-        lead.variance += doubts[first];
-    }
-    return lead;
-}
-
-struct lead rules_lead(const struct rules *rules, const float *beliefs, int label, int rival)
-{
-    float doubts[LEXICON_MAX_CONCEPTS];
-    return measure_lead(rules, beliefs, label, rival, doubts);
-}
-
-void rules_doubts(const struct rules *rules, const float *beliefs, int label, float *doubts)
-{
-    float scores[LEXICON_MAX_CLASSES];
-    rules_score(rules, beliefs, scores);
-    scores[label] = -INFINITY;
-    measure_lead(rules, beliefs, label, vector_largest(scores, rules->lexicon->class_count),
-                 doubts);
-}
-
 struct weighted_gate {
     struct gate gate;
     float weight;

@@ -63,18 +63,6 @@ int rules_judge(const struct rules *rules, const struct chain *chain);
 /* The gradient, in the beliefs, of the sum of the classes' scores weighted by `mix`. */
 void rules_slopes(const struct rules *rules, const float *beliefs, const float *mix, float *slopes);
 
-/* How far one class leads another, lean included, if concepts are drawn as the beliefs say and
- * groups independently. */
-struct lead {
-    float mean, variance;
-};
-
-struct lead rules_lead(const struct rules *rules, const float *beliefs, int label, int rival);
-
-/* Writes, at the first concept of each group, its part of the variance of a class's lead over the
- * nearest rival: how much the diagnosis hangs on what is uncertain about that group. */
-void rules_doubts(const struct rules *rules, const float *beliefs, int label, float *doubts);
-
 /* The rules of each class, strongest first, for the caller to free. */
 char *rules_text(const struct rules *rules);
 

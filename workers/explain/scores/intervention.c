@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "workers/explain/cases/beliefs.h"
+#include "workers/explain/rules/lead.h"
 
 struct chain subject_answer(struct subject subject, const float *sighting,
                             const struct chain *checked)
@@ -27,7 +28,7 @@ static int next_question(const struct rules *rules, const float *sighting, const
     float beliefs[LEXICON_MAX_CONCEPTS], doubts[LEXICON_MAX_CONCEPTS];
     chain_findings(checked, lexicon, known);
     beliefs_settle(lexicon, sighting, known, beliefs);
-    rules_doubts(rules, beliefs, answer->diagnosis, doubts);
+    lead_doubts(rules, beliefs, answer->diagnosis, doubts);
     int best = -1;
     float most = -1;
     for (int i = 0; i < answer->count; i++) {
