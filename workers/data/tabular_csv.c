@@ -10,6 +10,8 @@
 /* The separator and the header are judged by this many rows. */
 enum { SAMPLE_ROWS = 50 };
 
+enum { USUAL_FIELDS = 32, CHUNK_BYTES = 1 << 16 };
+
 struct record {
     size_t line;
     GPtrArray *fields;
@@ -18,6 +20,7 @@ struct record {
 
 struct splitter {
     GPtrArray *records; /* of struct record; none is blank */
+    GStringChunk *text; /* of their fields */
     struct record *open;
     size_t line;
 };
@@ -30,16 +33,28 @@ static void free_record(void *pointer)
     g_free(record);
 }
 
+/* True of nearly every cell, which then needs no copy of its own. */
+static bool is_tidy(const char *text, size_t length)
+{
+    return !length ||
+           (g_ascii_isgraph(text[0]) && g_ascii_isgraph(text[length - 1]) && g_str_is_ascii(text));
+}
+
 static void on_field(void *text, size_t length, void *context)
 {
     struct splitter *splitter = context;
     if (!splitter->open) {
         splitter->open = g_new(struct record, 1);
         *splitter->open =
-            (struct record){splitter->line, g_ptr_array_new_with_free_func(g_free), 0, 0};
+            (struct record){splitter->line, g_ptr_array_sized_new(USUAL_FIELDS), 0, 0};
     }
     struct record *record = splitter->open;
-    char *field = words_tidy(length ? text : "");
+    g_autofree char *tidy = is_tidy(text, length) ? NULL : words_tidy(text);
+    char *field = g_string_chunk_insert_len(splitter->text,
+                                            tidy     ? tidy
+                                            : length ? text
+                                                     : "",
+                                            tidy ? -1 : (gssize)length);
     g_ptr_array_add(record->fields, field);
     if (*field) {
         record->width = record->fields->len;
@@ -71,8 +86,9 @@ struct source {
 
 static void open_source(struct source *source, const char *path, const char *text, char separator)
 {
-    *source =
-        (struct source){path, text, .splitter = {g_ptr_array_new_with_free_func(free_record)}};
+    *source = (struct source){
+        path, text,
+        .splitter = {g_ptr_array_new_with_free_func(free_record), g_string_chunk_new(CHUNK_BYTES)}};
     csv_init(&source->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
     csv_set_delim(&source->parser, (unsigned char)separator);
     csv_set_space_func(&source->parser, is_space);
@@ -84,6 +100,7 @@ static void close_source(struct source *source)
     csv_free(&source->parser);
     free_record(source->splitter.open);
     g_ptr_array_unref(source->splitter.records);
+    g_string_chunk_free(source->splitter.text);
 }
 
 /* Splits until `count` records are waiting or the text ends. */
@@ -231,6 +248,7 @@ static bool fill(struct tabular *table, struct source *source, GError **error)
             if (!add_record(table, record_at(source, i), error))
                 return false;
         g_ptr_array_set_size(records, 0);
+        g_string_chunk_clear(source->splitter.text); /* a split never ends within a record */
     } while (*source->next);
     return true;
 }
