@@ -40,6 +40,11 @@ static inline bool node_is(const struct json_node *node, enum node_kind kind)
     return node && node->kind == kind;
 }
 
+static inline bool node_is_absent(const struct json_node *node)
+{
+    return !node || node->kind == NODE_NULL;
+}
+
 static inline const char *node_string(const struct json_node *node)
 {
     return node_is(node, NODE_STRING) ? node->text : NULL;

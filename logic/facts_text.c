@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/words.h"
 #include "logic/text.h"
 
 enum { PROBABILITY_DECIMALS = 5, PIXEL_DECIMALS = 1, POSITION_DECIMALS = 4 };
@@ -21,11 +22,9 @@ static const char *const position_names[POSITION_COLUMNS] = {"x", "y", "spread"}
 
 const char *facts_text_key_prefix(const char *name)
 {
-    static const char *const taken[] = {"image", "object", "presence", "x", "y", "probabilities"};
-    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
-        if (g_ascii_strcasecmp(taken[i], name) == 0)
-            return "concept.";
-    return "";
+    static const char *const taken[] = {"image", "object",        "presence", "x",
+                                        "y",     "probabilities", NULL};
+    return words_find(taken, name) >= 0 ? "concept." : "";
 }
 
 static bool is_known(const struct schema_concept *entry, const float *row)

@@ -36,9 +36,6 @@ void facts_text_append_object(GString *out, const struct schema *schema, const f
  * the format itself uses that name. */
 const char *facts_text_key_prefix(const char *name);
 
-/* The longest line that facts_text_read accepts, in bytes. */
-enum { FACTS_MAX_LINE = 16 << 20 };
-
 /* Reads JSON Lines ("-" is standard input) into a new table, appending each scene's `image` to
  * `images` (strings that it owns; may be NULL). OBJECT_X and OBJECT_Y stay in pixels, as the
  * format does not give an image's size.
@@ -46,6 +43,6 @@ enum { FACTS_MAX_LINE = 16 << 20 };
  * With a NULL schema, the concepts and values are those that the file mentions. Otherwise it is
  * bad input if no line mentions a concept c with needed[c]; NULL needs all but positions. */
 struct facts *facts_text_read(const char *path, const struct schema *schema, const bool *needed,
-                              GPtrArray *images, GError **error);
+                              int threads, GPtrArray *images, GError **error);
 
 #endif

@@ -1,17 +1,13 @@
 /* groundwork apply: judges facts or images by a run's rules, a saved theory or a typed rule. */
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/cores.h"
+#include "cli/apply/sights.h"
+#include "cli/apply/verdicts.h"
 #include "cli/command.h"
-#include "cli/runs/likeliest.h"
 #include "cli/runs/run_rules.h"
-#include "logic/facts_recast.h"
 #include "logic/facts_text.h"
-#include "logic/text.h"
-#include "workers/perception/perceiver.h"
-#include "workers/reasoners/reasoner.h"
 
 static char *model_path, *reasoner;
 static gboolean as_json, plain;
@@ -27,14 +23,6 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-struct judge {
-    const struct theory *theory;
-    const char *name; /* of a run's rule, or NULL */
-    bool needed[SCHEMA_MAX_CONCEPTS];
-    struct likeliest *likeliest; /* if the rule is one of several classes */
-    size_t judged;
-};
-
 static bool has_suffix(const char *path, const char *suffix)
 {
     g_autofree char *lower = g_ascii_strdown(path, -1);
@@ -47,143 +35,9 @@ static bool is_facts(const char *path)
            has_suffix(path, ".json") || has_suffix(path, ".ndjson");
 }
 
-/* A name with a line break or the like is quoted, so that one image is always one line. */
-static void append_name(GString *out, const char *name)
-{
-    const char *end = name;
-    while (*end && !g_ascii_iscntrl(*end))
-        end++;
-    if (*end)
-        text_append_json(out, name);
-    else
-        g_string_append(out, name);
-}
-
-static void append_phrase(GString *out, const struct schema *schema, const float *row,
-                          struct facts_origin origin)
-{
-    size_t start = out->len;
-    for (int i = schema->concept_count - 1; i >= 0; i--) {
-        const struct schema_concept *entry = &schema->concepts[i];
-        if (entry->scope != CONCEPT_OF_OBJECT || entry->kind != CONCEPT_CATEGORICAL ||
-            facts_value(entry, row) < 0)
-            continue;
-        g_string_append(out, out->len > start ? " " : "");
-        append_name(out, entry->values[facts_value(entry, row)]);
-    }
-    g_string_append(out, out->len > start ? "" : "object");
-    if (isfinite(row[OBJECT_X] + row[OBJECT_Y]))
-        g_string_append_printf(out, " at (%.4g, %.4g)",
-                               round(row[OBJECT_X] * 100.0 * origin.width) / 100,
-                               round(row[OBJECT_Y] * 100.0 * origin.height) / 100);
-}
-
-/* As size=large (0.97), or as a member of a JSON object. */
-static void append_finding(GString *out, const struct schema_concept *entry, const float *row)
-{
-    bool numeric = entry->kind == CONCEPT_NUMERIC;
-    int value = numeric ? 0 : facts_value(entry, row);
-    void (*append_word)(GString *, const char *) = as_json ? text_append_json : append_name;
-    append_word(out, entry->name);
-    g_string_append(out, as_json ? ":{\"value\":" : "=");
-    if (numeric ? !isfinite(row[entry->column]) : value < 0) {
-        g_string_append(out, as_json ? "null" : "?");
-    } else if (numeric) {
-        g_string_append_printf(out, "%.4g", row[entry->column]);
-    } else {
-        append_word(out, entry->values[value]);
-        g_string_append_printf(out, as_json ? ",\"probability\":%.4f" : " (%.2f)",
-                               row[entry->column + value]);
-    }
-    g_string_append(out, as_json ? "}" : "");
-}
-
-/* What was found of the whole image's concepts that the theory reads. */
-static GString *list_findings(const struct judge *judge, const struct facts *facts, size_t scene)
-{
-    GString *list = g_string_new(NULL);
-    for (int i = 0; i < facts->schema->concept_count; i++) {
-        const struct schema_concept *entry = &facts->schema->concepts[i];
-        if (!judge->needed[i] || entry->scope != CONCEPT_OF_IMAGE ||
-            entry->kind == CONCEPT_POSITION)
-            continue;
-        g_string_append(list, list->len == 0 ? "" : as_json ? "," : "; ");
-        append_finding(list, entry, facts_image(facts, scene));
-    }
-    return list;
-}
-
-static void append_verdict(GString *out, struct judgement judgement, const char *path,
-                           const char *rule)
-{
-    if (as_json) {
-        g_string_append(out, "{\"image\":");
-        text_append_json(out, path);
-        if (rule)
-            text_append_json(g_string_append(out, ",\"rule\":"), rule);
-        g_string_append_printf(out, ",\"verdict\":%s,\"probability\":%.4f,\"objects\":[",
-                               judgement.verdict ? "true" : "false", judgement.probability);
-    } else {
-        append_name(out, path);
-        if (rule)
-            append_name(g_string_append_c(out, '\t'), rule);
-        g_string_append_printf(out, "\t%s\t%.3f\t", judgement.verdict ? "yes" : "no",
-                               judgement.probability);
-    }
-}
-
-static void append_objects(GString *out, struct judgement judgement, const struct facts *facts,
-                           size_t scene, struct facts_origin origin)
-{
-    for (uint64_t rest = judgement.objects; rest; rest &= rest - 1) {
-        const float *row = facts_object(facts, scene, __builtin_ctzll(rest));
-        g_string_append(out, rest == judgement.objects ? "" : as_json ? "," : "; ");
-        (as_json ? facts_text_append_object : append_phrase)(out, facts->schema, row, origin);
-    }
-}
-
-static void append_findings(GString *out, const GString *findings, bool after_objects)
-{
-    if (as_json && findings->len > 0)
-        g_string_append_printf(out, "],\"concepts\":{%s}}\n", findings->str);
-    else if (as_json)
-        g_string_append(out, "]}\n");
-    else
-        g_string_append_printf(out, "%s%s\n", after_objects && findings->len > 0 ? "; " : "",
-                               findings->str);
-}
-
-/* `sizes` is NULL for facts that are in pixels already. */
-static bool print_verdicts(void *context, char *const *paths, const struct image_size *sizes,
-                           const struct facts *facts, GError **error)
-{
-    struct judge *judge = context;
-    g_autoptr(Facts) recast =
-        facts_recast(facts, theory_schema(judge->theory), judge->needed, error);
-    if (!recast) {
-        g_prefix_error(error, "%s does not fit the theory: ", model_path);
-        return false;
-    }
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (size_t scene = 0; scene < facts->scene_count; scene++) {
-        struct image_size size = sizes ? sizes[scene] : (struct image_size){1, 1};
-        struct judgement judgement = theory_judge(judge->theory, recast, scene);
-        if (judge->likeliest)
-            likeliest_offer(judge->likeliest, judge->judged++, judge->name, judgement);
-        g_autoptr(GString) findings = list_findings(judge, recast, scene);
-        append_verdict(g_string_truncate(line, 0), judgement, paths[scene], judge->name);
-        append_objects(line, judgement, facts, scene,
-                       (struct facts_origin){paths[scene], size.width, size.height, scene});
-        append_findings(line, findings, judgement.objects != 0);
-        if (fputs(line->str, stdout) < 0)
-            return error_errno(error, ERROR_FAILED, "standard output");
-    }
-    return true;
-}
-
 static struct judge judge_for(const struct theory *theory)
 {
-    struct judge judge = {.theory = theory};
+    struct judge judge = {theory, as_json, .model = model_path};
     theory_mark_concepts(theory, judge.needed);
     return judge;
 }
@@ -206,8 +60,8 @@ static bool apply_to_facts(const struct theory *theory, const char *text, const 
                            path, text);
     struct judge judge = theory ? judge_for(theory) : (struct judge){0};
     g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Facts) facts =
-        facts_text_read(path, theory ? theory_schema(theory) : NULL, judge.needed, images, error);
+    g_autoptr(Facts) facts = facts_text_read(path, theory ? theory_schema(theory) : NULL,
+                                             judge.needed, cores_available(), images, error);
     if (!facts)
         return false;
     g_autoptr(GError) fault = NULL;
@@ -219,7 +73,7 @@ static bool apply_to_facts(const struct theory *theory, const char *text, const 
                            fault->message, path);
     if (typed)
         judge = judge_for(typed);
-    return print_verdicts(&judge, (char **)images->pdata, NULL, facts, error);
+    return verdicts_print(&judge, (char **)images->pdata, NULL, facts, error);
 }
 
 static bool apply_to_images(const struct theory *theory, struct perceiver *perceiver,
@@ -227,7 +81,7 @@ static bool apply_to_images(const struct theory *theory, struct perceiver *perce
 {
     struct judge judge = judge_for(theory);
     bool done = files->len == 0 || perceiver_run_files(perceiver, (char **)files->pdata, files->len,
-                                                       print_verdicts, &judge, error);
+                                                       verdicts_print, &judge, error);
     g_ptr_array_set_size(files, 0);
     return done;
 }
@@ -244,49 +98,21 @@ static struct theory *load(const char *path, GError **error)
     return text ? theory_from_rule(theory_schema(theory), text, error) : NULL;
 }
 
-static bool apply_run_rule(const struct run_rule *rule, const GPtrArray *files,
+static bool apply_run_rule(const struct run_rule *rule, struct sights *sights,
                            struct likeliest *likeliest, GError **error)
 {
     g_autoptr(Theory) theory = load(rule->theory_path, error);
-    g_autoptr(Perceiver) perceiver =
-        theory ? perceiver_open(rule->model_path, NN_DEVICE_CPU, cores_available(), error) : NULL;
-    if (!perceiver)
+    if (!theory)
         return false;
     g_autofree char *summary = g_strchomp(theory_write(theory, THEORY_SUMMARY));
     fflush(stdout);
     fprintf(stderr, "%s: %s  [%s, F1 %.2f on held-out images]\n", rule->name, summary,
             rule->reasoner, rule->f1);
     struct judge judge = judge_for(theory);
+    judge.model = rule->model_path;
     judge.name = rule->name;
     judge.likeliest = likeliest;
-    return perceiver_run_files(perceiver, (char **)files->pdata, files->len, print_verdicts, &judge,
-                               error);
-}
-
-static void append_class(GString *out, const char *path, struct likeliest_class best, guint classes)
-{
-    if (as_json) {
-        text_append_json(g_string_append(out, "{\"image\":"), path);
-        text_append_json(g_string_append(out, ",\"concept\":"), best.subject);
-        text_append_json(g_string_append(out, ",\"likeliest\":"), best.value);
-        g_string_append_printf(out, ",\"probability\":%.4f}\n", best.judgement.probability);
-        return;
-    }
-    append_name(out, path);
-    append_name(g_string_append_c(out, '\t'), best.subject);
-    append_name(g_string_append_c(out, '\t'), best.value);
-    g_string_append_printf(out, "\t%.3f\tthe likeliest of %u classes, of which %d said yes\n",
-                           best.judgement.probability, classes, best.yeses);
-}
-
-static bool print_classes(const struct likeliest *likeliest, const GPtrArray *files, guint classes,
-                          GError **error)
-{
-    g_autoptr(GString) lines = g_string_new(NULL);
-    for (guint i = 0; i < files->len; i++)
-        if (likeliest_of(likeliest, i).value)
-            append_class(lines, files->pdata[i], likeliest_of(likeliest, i), classes);
-    return fputs(lines->str, stdout) >= 0 || error_errno(error, ERROR_FAILED, "standard output");
+    return sights_show(sights, rule->model_path, verdicts_print, &judge, error);
 }
 
 static bool apply_run(const char *folder, char **paths, GError **error)
@@ -300,9 +126,11 @@ static bool apply_run(const char *folder, char **paths, GError **error)
     for (; done && *paths; paths++)
         done = image_find(*paths, files, error);
     g_autoptr(Likeliest) likeliest = likeliest_create(folder, files->len);
+    g_autoptr(Sights) sights = sights_create(files);
     for (guint i = 0; done && i < rules->len; i++)
-        done = apply_run_rule(rules->pdata[i], files, likeliest, error);
-    return done && (!likeliest || print_classes(likeliest, files, rules->len, error));
+        done = apply_run_rule(rules->pdata[i], sights, likeliest, error);
+    return done &&
+           (!likeliest || verdicts_print_classes(likeliest, files, rules->len, as_json, error));
 }
 
 static bool apply_theory(char **operands, GError **error)

@@ -31,6 +31,13 @@ END
     [ "${lines[1]}" = $'"b\\n.png"\tno\t0.400\t' ]
 }
 
+@test "a typed rule finds a word that comes late in a long pipe" {
+    awk 'NR == 1 { for (i = 0; i < 9000; i++) print }' facts.jsonl >long.jsonl
+    echo '{"image":"z.png","objects":[{"shape":"cone"}]}' >>long.jsonl
+    groundwork apply 'exists cone' - < <(cat long.jsonl) >verdicts
+    [ "$(cut -f1,2 verdicts | uniq -c | xargs)" = "9000 a.png no 1 z.png yes" ]
+}
+
 @test "a saved rule judges by its threshold, or plainly when asked" {
     run -0 groundwork apply theory.json - --json <facts.jsonl
     [[ ${lines[0]} == '{"image":"a.png","verdict":true,"probability":1.0000,"objects":[{'*'"color":"red"'* ]]
@@ -57,7 +64,7 @@ END
     run -2 groundwork apply missing.json facts.jsonl
     [[ $output == *"missing.json: No such file"* ]]
     run -2 groundwork apply facts.jsonl facts.jsonl
-    [[ $output == *"facts.jsonl:2: not a saved theory"* ]]
+    [[ $output == *"not a saved theory: "*"facts.jsonl:2:"* ]]
     run -2 groundwork apply 'exists cube left of cube' --model "$MODEL" facts.jsonl
     [[ $output == *"facts.jsonl: no line gives 'position'"* ]]
     sed -i 's/"red"}/"pink"}/' facts.jsonl

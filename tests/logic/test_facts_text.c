@@ -22,7 +22,7 @@ static struct schema *small_schema(void)
 static struct facts *read_text(const char *text, const struct schema *schema, GError **error)
 {
     g_autofree char *path = scratch_file(text);
-    struct facts *facts = facts_text_read(path, schema, NULL, NULL, error);
+    struct facts *facts = facts_text_read(path, schema, NULL, 3, NULL, error);
     g_unlink(path);
     return facts;
 }
@@ -128,6 +128,51 @@ static void bad_lines_name_place_and_cause(void **state G_GNUC_UNUSED)
     assert_error_says(&error, "65 objects; the limit is 64");
 }
 
+/* Many passages, so several rounds of the threads. Scene i has the number i. */
+static GString *long_file(int scenes)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < scenes; i++)
+        g_string_append_printf(
+            text,
+            "{\"image\":\"%0*d\",\"concepts\":{\"n\":%d},\"objects\":[{"
+            "\"probabilities\":{\"kind\":{\"plain\":0.75}}},{\"kind\":\"odd\"}]}\n",
+            i % 2000, i, i);
+    return text;
+}
+
+static void a_long_file_keeps_its_order_and_its_late_words(void **state G_GNUC_UNUSED)
+{
+    enum { SCENES = 8000 };
+    g_autoptr(GString) text = long_file(SCENES);
+    for (int late = 0; late < 2; late++) {
+        if (late)
+            g_string_append(text, "{\"image\":\"z\",\"objects\":[{\"kind\":\"rare\",\"age\":3}]}");
+        g_autoptr(Facts) facts = read_text(text->str, NULL, NULL);
+        const struct schema *schema = facts->schema;
+        assert_int_equal(facts->scene_count, SCENES + late);
+        assert_int_equal(schema_find(schema, "age") >= 0, late);
+        int kind = schema->concepts[schema_find(schema, "kind")].column;
+        for (size_t i = 0; i < SCENES; i++) {
+            assert_int_equal(*facts_image(facts, i), i);
+            /* What "plain" leaves over is shared by the other values of the whole file. */
+            assert_true(facts_object(facts, i, 0)[kind + 1] == (late ? 0.125f : 0.25f));
+        }
+    }
+}
+
+static void a_long_file_names_its_first_bad_line(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) half = long_file(4000);
+    g_autofree char *text = g_strjoin("{\"image\":7}\n", half->str, half->str, "", NULL);
+    GError *error = NULL;
+    assert_null(read_text(text, NULL, &error));
+    assert_error_says(&error, ":4001: expected a JSON object whose 'image'");
+    g_autofree char *endless = g_strnfill(17 << 20, ' ');
+    assert_null(read_text(g_string_append(half, endless)->str, NULL, &error));
+    assert_error_says(&error, ":4001: the line is longer than 16 MiB");
+}
+
 static void recasting_goes_by_name(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Schema) schema = small_schema();
@@ -149,6 +194,8 @@ int main(void)
         cmocka_unit_test(json_lines_read_back),
         cmocka_unit_test(reads_what_people_save),
         cmocka_unit_test(bad_lines_name_place_and_cause),
+        cmocka_unit_test(a_long_file_keeps_its_order_and_its_late_words),
+        cmocka_unit_test(a_long_file_names_its_first_bad_line),
         cmocka_unit_test(recasting_goes_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,8 @@
 
 #include "logic/facts_text.h"
 #include "logic/rule.h"
-#include "tests/fuzz/targets/target.h"
+#include "tests/fuzz/targets/files.h"
+#include "workers/data/words.h"
 #include "workers/reasoners/ilp/bias.h"
 #include "workers/reasoners/ilp/reader.h"
 #include "workers/reasoners/ilp/task.h"
@@ -24,8 +25,8 @@ bool fuzz_rule(const struct fuzz_input *input, GError **error)
 
 bool fuzz_facts(const struct fuzz_input *input, GError **error)
 {
-    facts_destroy(facts_text_read(input->path, fuzz_schema(), NULL, NULL, NULL));
-    g_autoptr(Facts) facts = facts_text_read(input->path, NULL, NULL, NULL, error);
+    facts_destroy(facts_text_read(input->path, fuzz_schema(), NULL, 1, NULL, NULL));
+    g_autoptr(Facts) facts = facts_text_read(input->path, NULL, NULL, 1, NULL, error);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t scene = 0; facts && scene < facts->scene_count; scene++)
         facts_text_append(text, (struct facts_style){FACTS_JSONL, true}, facts, scene,
@@ -73,15 +74,11 @@ bool fuzz_bias(const struct fuzz_input *input, GError **error)
     return accepted;
 }
 
-/* The input is bias.pl, exs.pl and bk.pl, with form feeds between. Nothing in them is run. */
+/* Nothing in the files is run. */
 bool fuzz_task(const struct fuzz_input *input, GError **error)
 {
-    static const char *const names[] = {"bias.pl", "exs.pl", "bk.pl"};
-    g_auto(GStrv) parts = g_strsplit(input->bytes, "\f", G_N_ELEMENTS(names));
-    if (g_strv_length(parts) < G_N_ELEMENTS(names))
-        return error_input(error, "expected three files");
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        g_free(fuzz_write(input->folder, names[i], parts[i], strlen(parts[i])));
+    if (!fuzz_write_parts(input, WORDS("bias.pl", "exs.pl", "bk.pl"), error))
+        return false;
     struct task *task = task_load(input->folder, (struct bias_overrides){0}, error);
     bool accepted = task != NULL;
     task_destroy(task);

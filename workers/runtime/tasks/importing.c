@@ -33,7 +33,7 @@ struct predictions *predictions_read(const char *path, const struct schema *sche
     predictions->path = g_strdup(path);
     predictions->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
-    if (!(predictions->facts = facts_text_read(path, schema, NULL, images, error)) ||
+    if (!(predictions->facts = facts_text_read(path, schema, NULL, 1, images, error)) ||
         !hash_file(path, &predictions->hash, error) || !index_names(predictions, images, error))
         g_clear_pointer(&predictions, predictions_destroy);
     return predictions;

@@ -1,4 +1,4 @@
-#include "cli/runs/likeliest.h"
+#include "cli/apply/likeliest.h"
 
 #include "base/tree.h"
 

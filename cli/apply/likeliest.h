@@ -1,7 +1,7 @@
 /* The likeliest class of each image, where a run has a rule for each of three or more values of
  * one concept. Each rule judges alone, so an image may get no yes, or two; this names one. */
-#ifndef CLI_RUNS_LIKELIEST_H
-#define CLI_RUNS_LIKELIEST_H
+#ifndef CLI_APPLY_LIKELIEST_H
+#define CLI_APPLY_LIKELIEST_H
 
 #include "workers/reasoners/reasoner.h"
 
