@@ -2,9 +2,10 @@
 option(GROUNDWORK_FUZZ "Build the libFuzzer program (needs clang and GROUNDWORK_SANITIZE)" OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS targets/*.c)
-add_library(fuzz_targets STATIC ${sources} ${PROJECT_SOURCE_DIR}/cli/runs/campaign.c)
+add_library(fuzz_targets STATIC ${sources} ${PROJECT_SOURCE_DIR}/cli/runs/campaign.c
+            ${PROJECT_SOURCE_DIR}/cli/runs/reporting.c)
 get_property(libraries GLOBAL PROPERTY GROUNDWORK_LIBRARIES)
-target_link_libraries(fuzz_targets PUBLIC ${libraries})
+target_link_libraries(fuzz_targets PUBLIC ${libraries} test_support)
 target_link_libraries(test_fuzz_replay PRIVATE fuzz_targets)
 
 if(NOT GROUNDWORK_FUZZ)

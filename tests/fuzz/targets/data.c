@@ -2,7 +2,7 @@
 #include <libdeflate.h>
 #include <string.h>
 
-#include "tests/fuzz/targets/target.h"
+#include "tests/fuzz/targets/files.h"
 #include "workers/data/dataset.h"
 #include "workers/data/image.h"
 #include "workers/data/readers/array_file.h"

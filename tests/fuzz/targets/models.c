@@ -1,8 +1,8 @@
-/* What perception reads: tensor files, the notes of a model, and stacks of layers. */
-#include <string.h>
-
-#include "base/file.h"
-#include "tests/fuzz/targets/target.h"
+/* What perception reads: tensor files, the notes of a model, a backbone's configuration, and stacks
+ * of layers. */
+#include "tests/fuzz/targets/files.h"
+#include "tests/support/miniature.h"
+#include "workers/backbones/backbone.h"
 #include "workers/nn/tensor_file.h"
 #include "workers/perception/model.h"
 #include "workers/perception/stack.h"
@@ -32,45 +32,34 @@ static GBytes *sound_model(const char *folder)
     g_autoptr(Model) model = model_create(&recipe, fuzz_schema(), 0, 1, NULL);
     g_autofree char *path = g_build_filename(folder, "sound.safetensors", NULL);
     g_assert_true(model && model_save(model, path, NULL));
-    size_t size;
-    char *bytes = file_read(path, G_MAXINT, &size, NULL);
-    return file = g_bytes_new_take(bytes, size);
+    return file = fuzz_read(folder, "sound.safetensors");
 }
 
-static void amend_notes(json_t *notes, json_t *changes)
-{
-    const char *key;
-    json_t *change;
-    json_object_foreach (changes, key, change) {
-        const char *before = json_string_value(json_object_get(notes, key));
-        g_autoptr(json_t) note = before ? json_loads(before, 0, NULL) : NULL;
-        bool merged = json_object_update(note, change) == 0;
-        g_autofree char *text = json_dumps(merged ? note : change, JSON_ENCODE_ANY);
-        json_object_set_new(notes, key, json_string(text));
-    }
-}
-
-/* The input is JSON that amends the notes of a sound model, whose weights would drown mutations. */
 bool fuzz_model(const struct fuzz_input *input, GError **error)
 {
-    g_autoptr(json_t) changes = json_loadb(input->bytes, input->size, 0, NULL);
-    if (!changes)
-        return error_input(error, "expected JSON");
-    size_t size;
-    const char *sound = g_bytes_get_data(sound_model(input->folder), &size);
-    uint64_t length;
-    memcpy(&length, sound, sizeof length);
-    size_t data = sizeof length + GUINT64_FROM_LE(length);
-    g_autoptr(json_t) header = json_loadb(sound + sizeof length, data - sizeof length, 0, NULL);
-    amend_notes(json_object_get(header, "__metadata__"), changes);
-
-    g_autofree char *text = json_dumps(header, JSON_COMPACT);
-    length = GUINT64_TO_LE(strlen(text));
-    g_autoptr(GString) file = g_string_new_len((const char *)&length, sizeof length);
-    g_string_append_len(g_string_append(file, text), sound + data, (gssize)(size - data));
-    g_autofree char *path = fuzz_write(input->folder, "model.safetensors", file->str, file->len);
-    g_autoptr(Model) model = model_load(path, error);
+    g_autofree char *path =
+        fuzz_write_amended(input, sound_model(input->folder), "model.safetensors", error);
+    g_autoptr(Model) model = path ? model_load(path, error) : NULL;
     return model != NULL;
+}
+
+/* The input is config.json, beside the sound weights of each family in turn. */
+bool fuzz_backbone(const struct fuzz_input *input, GError **error)
+{
+    static bool written;
+    bool fits = false;
+    for (enum miniature kind = 0; kind < MINIATURE_KINDS; kind++) {
+        g_autofree char *folder = g_strdup_printf("%s-%d", input->folder, (int)kind);
+        if (!written)
+            miniature_write(kind, folder, 1);
+        g_free(fuzz_write(folder, "config.json", input->bytes, input->size));
+        g_autoptr(GError) fault = NULL;
+        g_autoptr(Backbone) backbone = backbone_open(folder, (struct backbone_options){0}, &fault);
+        g_assert_true(!backbone != !fault);
+        fits |= backbone != NULL;
+    }
+    written = true;
+    return fits || error_input(error, "the file fits neither family's weights");
 }
 
 bool fuzz_stack(const struct fuzz_input *input, GError **error)

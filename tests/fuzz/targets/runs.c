@@ -12,9 +12,10 @@
 #include "proto/batch.h"
 #include "proto/contact.h"
 #include "proto/message.h"
-#include "tests/fuzz/targets/target.h"
+#include "tests/fuzz/targets/files.h"
+#include "workers/data/words.h"
 
-enum { GRID_POINTS = 100, CHECKSUM_DIGITS = 8 };
+enum { GRID_POINTS = 100 };
 
 bool fuzz_message(const struct fuzz_input *input, GError **error)
 {
@@ -71,19 +72,6 @@ bool fuzz_job(const struct fuzz_input *input, GError **error)
     return script != NULL;
 }
 
-/* Gives each line that starts with a tab its checksum, which no fuzzer would hit on. */
-static void write_journal(const char *folder, const char *text)
-{
-    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (char **line = lines; *line; line++) {
-        if (**line == '\t')
-            g_string_append_len(out, hash_bytes(*line, strlen(*line)).text, CHECKSUM_DIGITS);
-        g_string_append_printf(out, "%s%s", *line, line[1] ? "\n" : "");
-    }
-    g_free(fuzz_write(folder, "journal", out->str, out->len));
-}
-
 static void check_record(void *context G_GNUC_UNUSED, const struct journal_entry *record)
 {
     const char *fields[] = {record->event, record->task, record->details, record->result};
@@ -93,7 +81,7 @@ static void check_record(void *context G_GNUC_UNUSED, const struct journal_entry
 
 bool fuzz_journal(const struct fuzz_input *input, GError **error)
 {
-    write_journal(input->folder, input->bytes);
+    fuzz_write_journal(input->folder, input->bytes);
     return journal_read(input->folder, check_record, NULL, error);
 }
 
@@ -117,20 +105,13 @@ bool fuzz_contact(const struct fuzz_input *input, GError **error)
     return contact_read(input->folder, &contact, error);
 }
 
-/* The input is status.json, tasks.jsonl, the journal and a worker's log, with form feeds between.
- */
 bool fuzz_status(const struct fuzz_input *input, GError **error)
 {
     static const char run[] = "{\"format\": 1}";
-    g_auto(GStrv) parts = g_strsplit(input->bytes, "\f", 4);
-    if (g_strv_length(parts) < 4)
-        return error_input(error, "expected four files");
-    g_autofree char *logs = g_build_filename(input->folder, "logs", NULL);
+    if (!fuzz_write_parts(input, WORDS("status.json", "tasks.jsonl", "journal", "logs/w.log"),
+                          error))
+        return false;
     g_free(fuzz_write(input->folder, "run.json", run, strlen(run)));
-    g_free(fuzz_write(input->folder, "status.json", parts[0], strlen(parts[0])));
-    g_free(fuzz_write(input->folder, "tasks.jsonl", parts[1], strlen(parts[1])));
-    write_journal(input->folder, parts[2]);
-    g_free(fuzz_write(logs, "w.log", parts[3], strlen(parts[3])));
     g_strfreev(task_log_read(input->folder, "00000000000000000000000000000001", NULL));
     json_decref(status_tasks(input->folder, NULL));
     g_autoptr(json_t) status = status_read(input->folder, error);

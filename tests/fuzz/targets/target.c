@@ -1,9 +1,9 @@
 #include "tests/fuzz/targets/target.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/rng.h"
+#include "tests/fuzz/targets/files.h"
 
 const struct fuzz_target fuzz_targets[] = {
     {"message", NULL, fuzz_message},
@@ -22,6 +22,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"task", NULL, fuzz_task},
     {"safetensors", "tensors.safetensors", fuzz_safetensors},
     {"model", NULL, fuzz_model},
+    {"backbone", NULL, fuzz_backbone},
     {"stack", NULL, fuzz_stack},
     {"image", "image.png", fuzz_image},
     {"png_rows", NULL, fuzz_png_rows},
@@ -32,18 +33,14 @@ const struct fuzz_target fuzz_targets[] = {
     {"ham10000", "HAM10000_metadata.csv", fuzz_dataset},
     {"coco", "annotations.json", fuzz_dataset},
     {"clevrtex", "CLEVRTEX_full_000000.json", fuzz_dataset},
+    {"casebook", NULL, fuzz_casebook},
+    {"explainer", NULL, fuzz_explainer},
+    {"reply", NULL, fuzz_reply},
+    {"ratings", NULL, fuzz_ratings},
+    {"report", NULL, fuzz_report},
+    {"explained", NULL, fuzz_explained},
     {0},
 };
-
-char *fuzz_write(const char *folder, const char *name, const void *bytes, size_t size)
-{
-    char *path = g_build_filename(folder, name, NULL);
-    unlink(path); /* GLib writes over a file in place without shortening it */
-    g_assert_true(g_mkdir_with_parents(folder, 0700) == 0 &&
-                  g_file_set_contents_full(path, size ? bytes : "", (gssize)size,
-                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    return path;
-}
 
 bool fuzz_run(const struct fuzz_target *target, const char *scratch, const void *bytes, size_t size,
               GError **error)

@@ -28,9 +28,6 @@ extern const struct fuzz_target fuzz_targets[]; /* ends with a NULL name */
 bool fuzz_run(const struct fuzz_target *target, const char *scratch, const void *bytes, size_t size,
               GError **error);
 
-/* Writes a file of the input's folder, without waiting for the disk. Returns its path. */
-char *fuzz_write(const char *folder, const char *name, const void *bytes, size_t size);
-
 /* A schema with every kind of concept, which is never freed. */
 const struct schema *fuzz_schema(void);
 
@@ -40,7 +37,9 @@ struct facts *fuzz_scene(const struct schema *schema);
 fuzz_function fuzz_message, fuzz_batch, fuzz_job, fuzz_journal, fuzz_host_file, fuzz_slurm_hosts,
     fuzz_contact, fuzz_status;
 fuzz_function fuzz_rule, fuzz_facts, fuzz_theory, fuzz_prolog, fuzz_bias, fuzz_task;
-fuzz_function fuzz_safetensors, fuzz_model, fuzz_stack;
+fuzz_function fuzz_safetensors, fuzz_model, fuzz_backbone, fuzz_stack;
 fuzz_function fuzz_image, fuzz_png_rows, fuzz_npz, fuzz_scenes, fuzz_description, fuzz_dataset;
+fuzz_function fuzz_casebook, fuzz_explainer, fuzz_reply, fuzz_ratings;
+fuzz_function fuzz_report, fuzz_explained;
 
 #endif

@@ -49,7 +49,7 @@ uint32_t style_translucent(uint32_t colour, double opacity)
 uint32_t style_shade(double share)
 {
     static const double stops[][3] = {{244, 248, 252}, {104, 170, 214}, {8, 52, 108}};
-    double place = 2 * CLAMP(share, 0, 1);
+    double place = 2 * fmin(fmax(share, 0), 1); /* NaN becomes 0 */
     int from = place >= 1;
     uint32_t colour = 0xff;
     for (int i = 0; i < 3; i++)
