@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *file_read(const char *path, size_t limit, size_t *size, GError **error)
 {
@@ -29,14 +30,27 @@ bool file_exists_in(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-bool file_write(const char *path, const void *bytes, size_t size, GError **error)
+static bool write_as(GFileSetContentsFlags flags, const char *path, const void *bytes, size_t size,
+                     GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return error_errno(error, ERROR_FAILED, folder);
-    return g_file_set_contents_full(path, bytes, (gssize)size,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
+    return g_file_set_contents_full(path, size ? bytes : "", (gssize)size, flags, 0666, error);
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, GError **error)
+{
+    return write_as(G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, path, bytes, size,
+                    error);
+}
+
+bool file_write_quickly(const char *path, const void *bytes, size_t size, GError **error)
+{
+    /* GLib 2.74 would write over the start of a longer file and leave its end. */
+    if (unlink(path) != 0 && errno != ENOENT)
+        return error_errno(error, ERROR_FAILED, path);
+    return write_as(G_FILE_SET_CONTENTS_NONE, path, bytes, size, error);
 }
 
 bool file_write_text(const char *path, const char *text, GError **error)

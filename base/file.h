@@ -22,6 +22,10 @@ bool file_exists_in(const char *folder, const char *name);
 bool file_write(const char *path, const void *bytes, size_t size, GError **error);
 bool file_write_text(const char *path, const char *text, GError **error);
 
+/* The same without waiting for the disk, for a file that can be made again. A crash may leave a
+ * part of it. */
+bool file_write_quickly(const char *path, const void *bytes, size_t size, GError **error);
+
 /* Removes as much of a folder as it can, following no link, and returns whether it is gone. */
 bool file_remove_tree(const char *folder);
 

@@ -114,6 +114,16 @@ retry_is_training() {
     diff -r out/diagnostics/*/ unbroken/diagnostics/*/
 }
 
+@test "an external reasoner gets each test set alone, on true and on predicted facts" {
+    cat >judge <<'END'
+[ "$1" = learn ] || jq 'any(.objects[]; .color == "red" and .shape == "sphere")' "$2/test.jsonl"
+END
+    groundwork run job.yaml --out out --workers 2 --set ranks=1 --set supervision=8 --set attempts=1 \
+        --set 'rules=[exists red sphere]' --set reasoners=external --set "command=sh $PWD/judge"
+    [ "$(grep -c ',external,.*,rule_f1,1$' out/results.csv)" = 2 ]
+    grep -q ',external,predicted,.*,swapped_f1.presence,' out/results.csv
+}
+
 @test "a killed coordinator takes its ranks with it" {
     start_long_training 1000000
     kill -KILL "$started"

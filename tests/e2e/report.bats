@@ -136,6 +136,16 @@ need_export() {
     grep -q 'What is the rule?</h3><strong>there is a red sphere<' report.html
 }
 
+@test "a shorter export replaces a longer one, whole" {
+    need_export
+    groundwork run truth.yaml --out short
+    cp -r "$exported" again
+    groundwork report short --export again
+    groundwork report short --export fresh
+    cmp {again,fresh}/tables/f1-by-reasoner.csv
+    cmp {again,fresh}/tables/f1-by-reasoner.tex
+}
+
 @test "runs on relabelled data are not merged" {
     cp -r "$BATS_FILE_TMPDIR/data" .
     local job=(truth.yaml --set data=data --set target=sick --set 'rules=[sick=yes]' --set folds=1

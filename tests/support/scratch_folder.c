@@ -29,10 +29,6 @@ const char *scratch_folder_path(void **state, const char *name)
 const char *scratch_folder_write(void **state, const char *name, const void *bytes, size_t size)
 {
     const char *path = scratch_folder_path(state, name);
-    g_autofree char *folder = g_path_get_dirname(path);
-    assert_int_equal(g_mkdir_with_parents(folder, 0700), 0);
-    remove(path); /* GLib does not truncate a file that it writes in place */
-    assert_true(
-        g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    assert_true(file_write_quickly(path, bytes, size, NULL));
     return path;
 }

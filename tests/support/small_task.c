@@ -1,7 +1,6 @@
 #include "tests/support/small_task.h"
 
-#include <unistd.h>
-
+#include "base/file.h"
 #include "base/rng.h"
 
 #define MOST_BODY 4
@@ -101,8 +100,7 @@ static void write_declaration(GString *out, const struct small_task *task, uint3
 static void save(const char *folder, const char *name, const GString *text)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    unlink(path); /* replacing a file would wait for the disk */
-    if (!g_file_set_contents_full(path, text->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL))
+    if (!file_write_quickly(path, text->str, text->len, NULL))
         g_error("cannot write %s", path);
 }
 

@@ -62,7 +62,7 @@ static void destroy(void *data)
 static bool put_file(const struct model *model, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(model->folder, name, NULL);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return file_write_quickly(path, text, strlen(text), error);
 }
 
 static bool put_scenes(const struct model *model, const char *name, enum facts_format format,

@@ -1,7 +1,6 @@
 #include "tests/fuzz/targets/files.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -11,11 +10,7 @@ enum { CHECKSUM_DIGITS = 8 };
 char *fuzz_write(const char *folder, const char *name, const void *bytes, size_t size)
 {
     char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    unlink(path); /* GLib writes over a file in place without shortening it */
-    g_assert_true(g_mkdir_with_parents(parent, 0700) == 0 &&
-                  g_file_set_contents_full(path, size ? bytes : "", (gssize)size,
-                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(file_write_quickly(path, bytes, size, NULL));
     return path;
 }
 

@@ -241,8 +241,7 @@ static void a_damaged_explainer_is_refused_or_harmless(void **state)
         if (!g_ascii_isdigit(kept))
             continue;
         bytes[i] = '9';
-        assert_true(g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE,
-                                             0666, NULL));
+        assert_true(file_write_quickly(path, bytes, size, NULL));
         bytes[i] = kept;
         g_autoptr(Explainer) explainer = explainer_read(folder, NULL);
         g_auto(Chain) chain = explainer

@@ -1,5 +1,6 @@
 #include "workers/report/page/export.h"
 
+#include "base/file.h"
 #include "workers/report/draw/print.h"
 #include "workers/report/draw/svg.h"
 #include "workers/report/page/forms.h"
@@ -37,8 +38,7 @@ static void save(struct export *export, const char *kind, const char *name, cons
     if (!export->error && g_mkdir_with_parents(folder, 0777) != 0)
         error_errno(&export->error, ERROR_INPUT, folder);
     if (!export->error)
-        g_file_set_contents_full(path, contents->str, (gssize)contents->len,
-                                 G_FILE_SET_CONTENTS_NONE, 0666, &export->error);
+        file_write_quickly(path, contents->str, contents->len, &export->error);
     g_string_truncate(contents, 0);
 }
 
