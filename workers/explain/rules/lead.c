@@ -20,12 +20,14 @@ static inline void weigh(const struct rules *rules, const struct leads *leads, i
                          float weights[LEAD_LANES])
 {
     const float *own = rules_weights(rules, gate);
-    if (rules->lexicon->class_count == 2)
+    if (rules->lexicon->class_count == 2) { /* all lanes have one rival, so nothing is gathered */
+        float weight = own[leads->label] - own[!leads->label];
         EACH_LANE (lane)
-            weights[lane] = own[leads->label] - own[!leads->label];
-    else
-        EACH_LANE (lane)
-            weights[lane] = own[leads->label] - own[leads->rivals[lane]];
+            weights[lane] = weight;
+        return;
+    }
+    EACH_LANE (lane)
+        weights[lane] = own[leads->label] - own[leads->rivals[lane]];
 }
 
 WIDE void lead_measure(const struct rules *rules, struct leads *leads)
