@@ -16,18 +16,26 @@ COUNT = "document.getElementById('count').textContent"
 WARNS = "!document.getElementById('unkept').hidden"
 
 
+def load(browser: Browser, page: Path) -> None:
+    """The page shows its count once it has read what the browser kept."""
+    browser.load(page)
+    browser.evaluate(
+        f"new Promise(function wait(done) {{ {COUNT} ? done() : setTimeout(wait, 5, done) }})"
+    )
+
+
 def click(browser: Browser, item: int, letter: str) -> None:
     browser.click(f"#item-{item} label:nth-child({'ABCDE'.index(letter) + 1})")
 
 
 def main(page: Path, letters: str, saved: Path) -> None:
     with Browser() as browser:
-        browser.load(page)
+        load(browser, page)
         assert browser.evaluate(COUNT) == f"0 of {len(letters)} rated"
         click(browser, 1, "C")
         click(browser, 1, letters[0])
         click(browser, 2, letters[1])
-        browser.load(page)
+        load(browser, page)
         assert browser.evaluate(CHOSEN) == letters[:2] and not browser.evaluate(WARNS)
 
         browser.click("#next")
@@ -42,7 +50,7 @@ def main(page: Path, letters: str, saved: Path) -> None:
 
         refusal = "Object.defineProperty(window, 'localStorage', {get() { throw new Error() }})"
         browser.call("Page.addScriptToEvaluateOnNewDocument", source=refusal)
-        browser.load(page)
+        load(browser, page)
         click(browser, 1, "B")
         assert browser.evaluate(WARNS) and browser.evaluate(CHOSEN) == "B"
         assert not browser.errors + browser.requests, browser.errors + browser.requests

@@ -74,12 +74,17 @@ addEventListener("focusin", (event) => {
   current = event.target.closest("fieldset") ?? current;
   show();
 });
-addEventListener("storage", () => {
-  restore();
-  show();
-});
 document.getElementById("next").addEventListener("click", moveOn);
 document.getElementById("save").addEventListener("click", save);
-restore();
-current = items.find((item) => !rating(item)) ?? current;
-show();
+
+// If localStorage is touched, even by a listener, before Chromium's main process knows of the page,
+// it looks empty and silently keeps nothing. That process answers for IndexedDB only once it knows.
+(async () => indexedDB.databases())().catch(() => {}).then(() => {
+  addEventListener("storage", () => {
+    restore();
+    show();
+  });
+  restore();
+  current = items.find((item) => !rating(item)) ?? current;
+  show();
+});
