@@ -2,6 +2,8 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <string.h>
+
 #include "base/error.h"
 
 /* Returns the contents with a NUL appended, for the caller to free; `size` may be NULL.
@@ -11,7 +13,7 @@ char *file_read(const char *path, size_t limit, size_t *size, GError **error);
 /* The bytes of UTF-8's byte order mark at the start of `text`: 3 or 0. */
 static inline size_t file_mark_size(const char *text)
 {
-    return g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
 /* Whether FOLDER/NAME exists. */

@@ -31,8 +31,7 @@ bool passages_next(struct passages *passages, struct passage *passage, GError **
 static bool visit_line(struct json_view *view, const char *line, size_t size, line_visitor *visit,
                        void *context, GError **error)
 {
-    char opening[4] = "";
-    size_t start = file_mark_size(memcpy(opening, line, MIN(size, sizeof opening - 1)));
+    size_t start = file_mark_size(line);
     if (size > PASSAGE_MAX_LINE)
         return error_input(error, "the line is longer than %d MiB", PASSAGE_MAX_LINE >> 20);
     size_t indent = start + strspn(line + start, " \t\r");

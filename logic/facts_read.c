@@ -90,10 +90,13 @@ static bool take_round(struct pass *pass, struct share *shares, int count, GErro
 
 static bool try_schema(struct pass *pass, const struct passage *first, GError **error)
 {
-    if (pass->survey && !survey_passage(pass->survey, first, error))
-        return false;
-    g_autoptr(Schema) guess = pass->survey ? survey_schema(pass->survey) : NULL;
-    pass->scenes = scene_reader_create(guess ? pass->schema = guess : pass->schema);
+    g_autoptr(Schema) guess = NULL;
+    if (pass->survey) {
+        if (!survey_passage(pass->survey, first, error))
+            return false;
+        pass->schema = guess = survey_schema(pass->survey);
+    }
+    pass->scenes = scene_reader_create(pass->schema);
     return true;
 }
 

@@ -8,6 +8,8 @@
 #include "cli/command.h"
 #include "cli/runs/run_rules.h"
 #include "logic/facts_text.h"
+#include "workers/data/image.h"
+#include "workers/data/words.h"
 
 static char *model_path, *reasoner;
 static gboolean as_json, plain;
@@ -23,16 +25,10 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    return g_str_has_suffix(lower, suffix);
-}
-
 static bool is_facts(const char *path)
 {
-    return !model_path || strcmp(path, "-") == 0 || has_suffix(path, ".jsonl") ||
-           has_suffix(path, ".json") || has_suffix(path, ".ndjson");
+    return !model_path || strcmp(path, "-") == 0 ||
+           words_end_in(path, WORDS(".jsonl", ".json", ".ndjson"));
 }
 
 static struct judge judge_for(const struct theory *theory)
@@ -54,8 +50,7 @@ static struct theory *read_rule(const struct schema *schema, const char *text, G
 static bool apply_to_facts(const struct theory *theory, const char *text, const char *path,
                            GError **error)
 {
-    if (has_suffix(path, ".png") || has_suffix(path, ".jpg") || has_suffix(path, ".jpeg") ||
-        g_file_test(path, G_FILE_TEST_IS_DIR))
+    if (image_named_as_one(path) || g_file_test(path, G_FILE_TEST_IS_DIR))
         return error_input(error, "%s: images need --model, since '%.80s' is not a run folder",
                            path, text);
     struct judge judge = theory ? judge_for(theory) : (struct judge){0};
@@ -140,8 +135,8 @@ static bool apply_theory(char **operands, GError **error)
     if (model_path &&
         !(perceiver = perceiver_open(model_path, NN_DEVICE_CPU, cores_available(), error)))
         return false;
-    bool saved = has_suffix(given, ".json") || (g_file_test(given, G_FILE_TEST_EXISTS) &&
-                                                !g_file_test(given, G_FILE_TEST_IS_DIR));
+    bool saved = words_end_in(given, WORDS(".json")) || (g_file_test(given, G_FILE_TEST_EXISTS) &&
+                                                         !g_file_test(given, G_FILE_TEST_IS_DIR));
     g_autoptr(Theory) theory = saved       ? load(given, error)
                                : perceiver ? read_rule(perceiver_schema(perceiver), given, error)
                                            : NULL;

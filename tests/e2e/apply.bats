@@ -64,7 +64,7 @@ END
     run -2 groundwork apply missing.json facts.jsonl
     [[ $output == *"missing.json: No such file"* ]]
     run -2 groundwork apply facts.jsonl facts.jsonl
-    [[ $output == *"not a saved theory: "*"facts.jsonl:2:"* ]]
+    [[ $output == *"not a saved theory: facts.jsonl:2:1: not UTF-8 JSON"* ]]
     run -2 groundwork apply 'exists cube left of cube' --model "$MODEL" facts.jsonl
     [[ $output == *"facts.jsonl: no line gives 'position'"* ]]
     sed -i 's/"red"}/"pink"}/' facts.jsonl

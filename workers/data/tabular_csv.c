@@ -49,12 +49,10 @@ static void on_field(void *text, size_t length, void *context)
             (struct record){splitter->line, g_ptr_array_sized_new(USUAL_FIELDS), 0, 0};
     }
     struct record *record = splitter->open;
-    g_autofree char *tidy = is_tidy(text, length) ? NULL : words_tidy(text);
-    char *field = g_string_chunk_insert_len(splitter->text,
-                                            tidy     ? tidy
-                                            : length ? text
-                                                     : "",
-                                            tidy ? -1 : (gssize)length);
+    const char *cell = length ? text : "";
+    g_autofree char *tidy = is_tidy(cell, length) ? NULL : words_tidy(cell);
+    char *field = tidy ? g_string_chunk_insert(splitter->text, tidy)
+                       : g_string_chunk_insert_len(splitter->text, cell, (gssize)length);
     g_ptr_array_add(record->fields, field);
     if (*field) {
         record->width = record->fields->len;

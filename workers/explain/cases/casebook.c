@@ -66,11 +66,13 @@ const struct chain *casebook_chain(const struct casebook *casebook, size_t index
 GArray *casebook_taught(const struct casebook *casebook)
 {
     GArray *which = cases_labelled(casebook->cases, DATASET_TRAIN);
-    for (unsigned i = which->len; i-- > 0;)
-        if (!casebook_chain(casebook, g_array_index(which, uint32_t, i), CHAIN_TEACHING,
-                            CHAIN_NERD))
-            g_array_remove_index(which, i);
-    return which;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < which->len; i++) {
+        uint32_t index = g_array_index(which, uint32_t, i);
+        if (casebook_chain(casebook, index, CHAIN_TEACHING, CHAIN_NERD))
+            g_array_index(which, uint32_t, kept++) = index;
+    }
+    return g_array_set_size(which, kept);
 }
 
 static json_t *names_with(const struct cases *cases, size_t index, enum finding_kind finding)

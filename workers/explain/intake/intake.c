@@ -147,16 +147,13 @@ static bool choose_concepts(const struct intake *intake, const struct schema *sc
                             GError **error)
 {
     bool all = g_str_equal(intake->request->concepts, "all");
-    g_autofree const char **known = g_new0(const char *, schema->concept_count + 1);
-    for (int i = 0; i < schema->concept_count; i++) {
+    for (int i = 0; i < schema->concept_count; i++)
         kept[i] = all;
-        known[i] = schema->concepts[i].name;
-    }
     g_auto(GStrv) names = g_strsplit(all ? "" : intake->request->concepts, ",", -1);
     for (char **name = names; *name; name++) {
-        int index = schema_find(schema, g_strstrip(*name));
+        int index = schema_need(schema, g_strstrip(*name), "concept", error);
         if (index < 0)
-            return error_unknown(error, "concept", *name, known);
+            return false;
         kept[index] = true;
     }
     int target = intake->labels.target ? schema_find(schema, intake->labels.target) : -1;

@@ -30,9 +30,20 @@ static inline struct gate_polynomial gate_polynomial(struct gate gate)
                                     (float)((gate.table >> 3) - a - b + neither)};
 }
 
+/* How fast the value changes with one input, while the other stands at `b` or at `a`. */
+static inline float gate_slope_a(struct gate_polynomial terms, float b)
+{
+    return terms.a + terms.both * b;
+}
+
+static inline float gate_slope_b(struct gate_polynomial terms, float a)
+{
+    return terms.b + terms.both * a;
+}
+
 static inline float gate_evaluate(struct gate_polynomial terms, float a, float b)
 {
-    return terms.constant + terms.a * a + (terms.b + terms.both * a) * b;
+    return terms.constant + terms.a * a + gate_slope_b(terms, a) * b;
 }
 
 /* The probability that it is true. The concepts must not be two of one group. */

@@ -49,10 +49,10 @@ WIDE void lead_measure(const struct rules *rules, struct leads *leads)
             float joint = weights[lane] * terms.both;
             means[lane] += weights[lane] * gate_evaluate(terms, a[lane], b[lane]);
             variances[lane] += joint * joint * a[lane] * (1 - a[lane]) * b[lane] * (1 - b[lane]);
-            slopes[gate.a][lane] += weights[lane] * (terms.a + terms.both * b[lane]);
+            slopes[gate.a][lane] += weights[lane] * gate_slope_a(terms, b[lane]);
         }
         EACH_LANE (lane)
-            slopes[gate.b][lane] += weights[lane] * (terms.b + terms.both * a[lane]);
+            slopes[gate.b][lane] += weights[lane] * gate_slope_b(terms, a[lane]);
     }
     /* A group adds the variance of the slope of whichever of its concepts is present. */
     for (int first = 0; first < lexicon->count; first += lexicon->terms[first].size) {

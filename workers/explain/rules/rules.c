@@ -90,8 +90,8 @@ int rules_judge(const struct rules *rules, const struct chain *chain)
 static void add_slopes(struct gate gate, float weight, const float *beliefs, float *slopes)
 {
     struct gate_polynomial terms = gate_polynomial(gate);
-    slopes[gate.a] += weight * (terms.a + terms.both * beliefs[gate.b]);
-    slopes[gate.b] += weight * (terms.b + terms.both * beliefs[gate.a]);
+    slopes[gate.a] += weight * gate_slope_a(terms, beliefs[gate.b]);
+    slopes[gate.b] += weight * gate_slope_b(terms, beliefs[gate.a]);
 }
 
 void rules_slopes(const struct rules *rules, const float *beliefs, const float *mix, float *slopes)
